@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from numerics.arrays import Array, IntArray, floats
-from numerics.checks import require
+from numerics.arrays import Array, floats
 
 
 def radius(n: Array, delta: Array, tails: Array | float) -> Array:
@@ -11,13 +10,11 @@ def radius(n: Array, delta: Array, tails: Array | float) -> Array:
     return floats(np.sqrt((np.log(tails) - np.log(delta)) / (2 * n)))
 
 
-def sample_size(epsilon: Array, delta: Array, tails: Array | float, scale: Array | float = 1.0) -> IntArray:
-    """The least n with scale · radius(n) ≤ ε."""
+def sample_size(epsilon: Array, delta: Array, tails: Array | float, scale: Array | float = 1.0) -> Array:
+    """The least n with scale · radius(n) ≤ ε, as a float."""
     with np.errstate(over="ignore"):
         n = np.maximum(np.ceil((scale * radius(np.ones(()), delta, tails) / epsilon) ** 2), 1)
-    require(n < 2.0**63, "epsilon", epsilon, "be large enough for the sample size to fit in 64 bits")
     # At a boundary, rounding can leave the ceiling one away from what `radius` itself says.
     n = n + (scale * radius(n, delta, tails) > epsilon)
     fewer = np.maximum(n - 1, 1)
-    least: IntArray = np.where(scale * radius(fewer, delta, tails) <= epsilon, fewer, n).astype(np.int64)[()]
-    return least
+    return floats(np.where(scale * radius(fewer, delta, tails) <= epsilon, fewer, n))

@@ -1,7 +1,7 @@
 """Array types, and reductions that stay fast over the short last axis of a large batch."""
 
 from functools import reduce
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
@@ -9,7 +9,8 @@ import numpy.typing as npt
 Array = npt.NDArray[np.float64]
 IntArray = npt.NDArray[np.int64]
 Mask = npt.NDArray[np.bool_]
-Seed = np.random.Generator | int
+# Quoted, since naming numpy.random imports it, which adds a fifth to the time that numpy takes to load.
+Seed: TypeAlias = "np.random.Generator | int"
 
 # numpy reduces row by row, which costs more than the arithmetic until rows are about this long.
 _SHORT_AXIS = 12
@@ -23,6 +24,9 @@ def floats(x: Any) -> Array:
 
 def row_sum(x: Array) -> Array:
     """Sum over the last axis."""
+    length = x.shape[-1]
+    if x.flags.c_contiguous:
+        return floats((x.reshape(-1, length) @ np.ones(length)).reshape(x.shape[:-1]))
     return floats(np.einsum("...i->...", x))
 
 
@@ -41,7 +45,13 @@ def row_max(x: Array) -> Array:
 
 def first_max(x: Array, tolerance: Array | float) -> IntArray:
     """Find the first place on the last axis whose entry is within `tolerance` of the largest."""
-    place: IntArray = (x >= (row_max(x) - tolerance)[..., None]).argmax(axis=-1)
+    tied = x >= (row_max(x) - tolerance)[..., None]
+    length = x.shape[-1]
+    if tied.flags.c_contiguous or length > 255 or x.size < 2000:
+        place: IntArray = tied.argmax(axis=-1)
+    else:
+        # argmax would copy to row order and then work row by row; a maximum of ranks needs neither.
+        place = length - (tied * np.arange(length, 0, -1, dtype=np.uint8)).max(axis=-1).astype(np.int64)
     return place
 
 
@@ -55,3 +65,21 @@ def cut_points(chances: Array) -> Array:
     total = np.cumsum(chances, axis=-1)
     # Dividing makes trailing cuts exactly 1, so rounding never selects an outcome of chance 0.
     return total[..., :-1] / total[..., -1:]
+
+
+def look_up(table: Array, place: IntArray, axes: int) -> Array:
+    """Return table[..., place], where `place` has `axes` axes of its own after the leading ones."""
+    table = table.reshape(*table.shape[:-1], *[1] * (axes - 1), table.shape[-1])
+    ndim = max(table.ndim, place.ndim)
+    return np.take_along_axis(table[(None,) * (ndim - table.ndim)], place[(None,) * (ndim - place.ndim)], -1)
+
+
+def pairs(x: Array) -> Array:
+    """Merge the last two axes: shape (..., S, A) gives (..., SA)."""
+    return x.reshape(*x.shape[:-2], x.shape[-2] * x.shape[-1])
+
+
+def flatten_batch(x: Array, batch: tuple[int, ...], axes: int) -> Array:
+    """Broadcast all but the last `axes` axes to `batch`, and merge them into one."""
+    core = x.shape[x.ndim - axes :]
+    return np.broadcast_to(x, (*batch, *core)).reshape(-1, *core)

@@ -4,6 +4,8 @@ A rule sees the round t, counted from 1, and each arm's number of pulls and sum 
 earlier rounds, both of shape (..., K). Arms are numbered from 0.
 """
 
+from __future__ import annotations
+
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -20,7 +22,7 @@ from numerics.checks import Checker, generator, require, whole_number
 # Indices this close are tied, so that rounding (0.1 + 0.2 against 0.3) does not break a true tie.
 TIE_TOLERANCE = 1e-12
 
-Choice = Callable[[int, Array, Array, np.random.Generator], IntArray]
+Choice = Callable[[int, Array, Array, "np.random.Generator"], IntArray]
 
 
 class Algorithm(Protocol):
@@ -97,18 +99,17 @@ class EpsilonGreedy(_Rule):
         check.real("epsilon", self.epsilon)  # Its axes join the batch.
         return super()._state(check, pulls, sums)
 
-    def _exploration(self, pulls: Array) -> Array | float:
-        return self.epsilon if _all_pulled(pulls) else floats(self.epsilon * pulls.all(axis=-1))
-
     def _probabilities(self, t: int, pulls: Array, sums: Array) -> Array:
         K = pulls.shape[-1]
-        chance = np.asarray(self._exploration(pulls))[..., None]
+        chance = np.asarray(self.epsilon * pulls.all(axis=-1))[..., None]
         return floats(chance / K + (1 - chance) * one_hot(_leader(pulls, sums), K))
 
     def _choose(self, t: int, pulls: Array, sums: Array, rng: np.random.Generator) -> IntArray:
-        coin, arm = rng.random((2, *pulls.shape[:-1]))
-        any_arm = (arm * pulls.shape[-1]).astype(np.int64)
-        return np.where(coin < self._exploration(pulls), any_arm, _leader(pulls, sums))
+        luck = rng.random((2, *pulls.shape[:-1]))
+        explore, any_arm = luck[0] < self.epsilon, (luck[1] * pulls.shape[-1]).astype(np.int64)
+        if _all_pulled(pulls):
+            return np.where(explore, any_arm, first_max(sums / pulls, TIE_TOLERANCE))
+        return np.where(explore & pulls.all(axis=-1), any_arm, _leader(pulls, sums))
 
 
 @dataclass(frozen=True)

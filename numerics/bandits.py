@@ -3,6 +3,8 @@
 Arm a has mean μ_a and gap Δ_a = max μ - μ_a. Regret(T) = T max μ - E Σ_t R_t = Σ_a Δ_a E N_T(a).
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numerics.arrays import Array, IntArray, Seed, cut_points, floats, row_dot, row_max
+from numerics.arrays import Array, IntArray, Seed, cut_points, floats, look_up, row_dot, row_max
 from numerics.bandit_algorithms import Algorithm, Choice, choice_for
 from numerics.checks import Checker, InvalidInput, generator, whole_number
 
@@ -46,6 +48,16 @@ def regret_from_pulls(means: ArrayLike, expected_pulls: ArrayLike) -> Array:
     """Return Σ_a Δ_a E N_T(a): shapes (..., K) give (...)."""
     check = Checker()
     return row_dot(_gaps(check, means), check.nonnegative("expected_pulls", expected_pulls, "K"))
+
+
+def regret_curve(means: ArrayLike, arms: ArrayLike) -> Array:
+    """Return the running total of the pulled arms' gaps: means (..., K) and arms give (..., runs, T).
+
+    Its mean over runs estimates Regret(t), with less noise than t max μ - Σ R would have.
+    """
+    check = Checker()
+    gap = _gaps(check, means)
+    return np.cumsum(look_up(gap, check.index("arms", arms, "RT", of="K"), 2), axis=-1)
 
 
 def bernoulli_arms(means: ArrayLike) -> tuple[Array, Array]:

@@ -1,11 +1,13 @@
 """Input checks: every public function passes its arguments through one `Checker`."""
 
+from __future__ import annotations
+
 import reprlib
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numerics.arrays import Array, Mask, Seed, row_sum
+from numerics.arrays import Array, IntArray, Mask, Seed, row_sum
 
 ROW_SUM_TOLERANCE = 1e-9
 # A probability written as 1 - 0.9 - 0.1 is -3e-17 in floats, and means 0.
@@ -26,12 +28,20 @@ def require(ok: Mask | np.bool_, name: str, x: Array, rule: str) -> None:
     raise InvalidInput(f"{name} must {rule}, but {entry} is {value}")
 
 
+def integers(name: str, x: Array) -> IntArray:
+    """Convert nonnegative whole floats, refusing those that the cast would wrap round."""
+    require(x < 2.0**63, name, x, "fit in 64 bits")
+    return x.astype(np.int64)
+
+
 def whole_number(name: str, value: ArrayLike, least: int = 1) -> int:
     """Read a single integer, such as a number of rounds."""
-    number = Checker().count(name, value, least=least)
-    if number.ndim:
-        raise InvalidInput(f"{name} must be a single integer, but has shape {number.shape}")
-    return int(number)
+    return int(_single(name, Checker().count(name, value, least=least)))
+
+
+def single_number(name: str, value: ArrayLike, low: float, high: float) -> float:
+    """Read a single number in [low, high], such as a step size."""
+    return _single(name, Checker().between(name, value, low, high))
 
 
 def generator(rng: Seed) -> np.random.Generator:
@@ -91,6 +101,12 @@ class Checker:
         require((x >= least) & (x < np.inf) & (x == np.floor(x)), name, x, f"be an integer from {least}")
         return x
 
+    def index(self, name: str, value: ArrayLike, axes: str, of: str) -> IntArray:
+        """Accept places on the axis named `of`, whose size is already known."""
+        x = self.count(name, value, axes, least=0)
+        require(x < self.sizes[of], name, x, f"be below {of} = {self.sizes[of]}")
+        return x.astype(np.int64)
+
     def distribution(self, name: str, value: ArrayLike, axes: str, over: int = 1) -> Array:
         """Accept probabilities that sum to 1 over the last `over` axes."""
         x = self._array(name, value, axes)
@@ -129,6 +145,20 @@ class Checker:
     def mdp(self, P: ArrayLike, r: ArrayLike, gamma: ArrayLike) -> tuple[Array, Array, Array]:
         return self.transitions(P), self.finite("r", r, "SA"), self.gamma(gamma)
 
+    def episodic(self, P: ArrayLike, r: ArrayLike) -> tuple[Array, Array]:
+        return self.distribution("P", P, "HSAS"), self.finite("r", r, "HSA")
+
+    def second_model(self, accent: str, P: ArrayLike, r: ArrayLike) -> tuple[Array, Array]:
+        return self.distribution(f"P_{accent}", P, "SAS"), self.finite(f"r_{accent}", r, "SA")
+
+    def steps(
+        self, states: ArrayLike, actions: ArrayLike, rewards: ArrayLike
+    ) -> tuple[IntArray, IntArray, Array]:
+        """Accept trajectories of T steps, once the sizes S and A are known."""
+        actions, rewards = self.index("actions", actions, "T", of="A"), self.finite("rewards", rewards, "T")
+        self.sizes["L"] = self.sizes["T"] + 1
+        return self.index("states", states, "L", of="S"), actions, rewards
+
     def _array(self, name: str, value: ArrayLike, axes: str) -> Array:
         x = _to_floats(name, value)
         split = x.ndim - len(axes)
@@ -156,6 +186,12 @@ class Checker:
 
     def _context(self) -> str:
         return "".join(f"; {name} has shape {shape}" for name, shape in self._shapes.items() if shape)
+
+
+def _single(name: str, x: Array) -> float:
+    if x.ndim:
+        raise InvalidInput(f"{name} must be a single number, but has shape {x.shape}")
+    return float(x)
 
 
 def _expected(name: str, axes: str) -> str:

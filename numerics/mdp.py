@@ -53,6 +53,12 @@ def policy_rewards(r: ArrayLike, pi: ArrayLike) -> Array:
     return row_dot(check.finite("r", r, "SA"), check.policy(pi))
 
 
+def mean_reward(P: ArrayLike, R: ArrayLike) -> Array:
+    """Return r(s, a) = Σ_s' P(s' | s, a) R(s, a, s'), from rewards R of shape (..., S, A, S)."""
+    check = Checker()
+    return row_dot(check.transitions(P), check.finite("R", R, "SAS"))
+
+
 def next_value(P: ArrayLike, V: ArrayLike) -> Array:
     """Return (PV)(s, a) = Σ_s' P(s' | s, a) V(s'), shape (..., S, A)."""
     check = Checker()
@@ -70,6 +76,33 @@ def policy_value(P: ArrayLike, r: ArrayLike, pi: ArrayLike, gamma: ArrayLike) ->
     check = Checker()
     P, r, gamma = check.mdp(P, r, gamma)
     return _bellman.value(P, r, check.policy(pi), gamma)
+
+
+def policy_q(P: ArrayLike, r: ArrayLike, pi: ArrayLike, gamma: ArrayLike) -> Array:
+    """Return Q^π = r + γ PV^π, shape (..., S, A)."""
+    check = Checker()
+    P, r, gamma = check.mdp(P, r, gamma)
+    return _bellman.action_value(P, r, check.policy(pi), gamma)
+
+
+def value_from_q(pi: ArrayLike, Q: ArrayLike) -> Array:
+    """Return V(s) = Σ_a π(a | s) Q(s, a), shape (..., S)."""
+    check = Checker()
+    return row_dot(check.policy(pi), check.finite("Q", Q, "SA"))
+
+
+def advantage(P: ArrayLike, r: ArrayLike, pi: ArrayLike, gamma: ArrayLike) -> Array:
+    """Return A^π(s, a) = Q^π(s, a) - V^π(s), shape (..., S, A)."""
+    check = Checker()
+    P, r, gamma = check.mdp(P, r, gamma)
+    return _bellman.advantage(P, r, check.policy(pi), gamma)
+
+
+def expected_return(P: ArrayLike, r: ArrayLike, pi: ArrayLike, gamma: ArrayLike, rho: ArrayLike) -> Array:
+    """Return J(π) = Σ_s ρ₀(s) V^π(s), shape (...)."""
+    check = Checker()
+    P, r, gamma = check.mdp(P, r, gamma)
+    return row_dot(_bellman.value(P, r, check.policy(pi), gamma), check.start(rho))
 
 
 def bellman_policy(P: ArrayLike, r: ArrayLike, pi: ArrayLike, gamma: ArrayLike, V: ArrayLike) -> Array:
