@@ -14,6 +14,8 @@ Seed: TypeAlias = "np.random.Generator | int"
 
 # numpy reduces row by row, which costs more than the arithmetic until rows are about this long.
 _SHORT_AXIS = 12
+# Past this many entries OpenBLAS wakes its threads, whose spinning costs more than a sum saves.
+_ONE_THREAD = 400_000
 
 
 def floats(x: Any) -> Array:
@@ -25,7 +27,7 @@ def floats(x: Any) -> Array:
 def row_sum(x: Array) -> Array:
     """Sum over the last axis."""
     length = x.shape[-1]
-    if x.flags.c_contiguous:
+    if x.flags.c_contiguous and x.size <= _ONE_THREAD:
         return floats((x.reshape(-1, length) @ np.ones(length)).reshape(x.shape[:-1]))
     return floats(np.einsum("...i->...", x))
 
