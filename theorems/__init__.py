@@ -1,0 +1,1 @@
+"""Says what is true, in sympy, and judges nothing. `theorems.catalogue` lists the results."""

@@ -1,0 +1,1 @@
+"""The names and symbols of reinforcement-learning theory, each defined once in the expression language."""
