@@ -1,0 +1,174 @@
+"""Working a claim out on one instance in exact numbers. Nothing else can make a claim `refuted`.
+
+No float and no twin enters: every assumption and both sides are computed again from their definitions.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from flint import ctx, fmpq
+from numpy.random import Generator
+
+from theorems.language import Kind, Number, Term
+from theorems.language.binders import Fold, Reduce
+from theorems.language.operators import RELATIONS, Op
+from theorems.language.symbols import Call
+from verify import stored
+from verify.evaluation import scalars
+from verify.evaluation.batch import Batch, Outcomes
+from verify.evaluation.confidence import Sampled
+from verify.evaluation.evaluator import Evaluator
+from verify.evaluation.exact import EXACT
+from verify.evaluation.numbers import OPEN, Array
+from verify.findings import Instance, Method, Side
+from verify.problem import Problem
+
+_PRECISIONS = (128, 512, 4096)
+ERROR_PER_CLAIM, TESTS_PER_CLAIM = 1e-9, 4
+_MOST_RUNS, _MOST_WORK = 50_000, 300_000_000
+
+
+class Unmet(stored.BadInstance):
+    """The instance breaks an assumption, or cannot be shown to meet it."""
+
+
+@dataclass
+class Certifier:
+    """Serves one claim, and keeps the error of all its statistical tests below `ERROR_PER_CLAIM`."""
+
+    rng: Generator
+    tests_left: int = TESTS_PER_CLAIM
+
+    def work_out(self, problem: Problem, batch: Batch) -> Instance:
+        """The conclusion on one instance of rationals. Raises `Unmet` if that is not an instance of the claim."""
+        _require_rationals(batch)
+        with ctx.workprec(_PRECISIONS[0]):
+            # These come first, since outcomes mean nothing unless their chances are a law.
+            _require(problem, Evaluator(EXACT, batch), random=False)
+            if problem.is_drawn(batch.sizes):
+                return _explained(problem, self._sampled(problem, batch), Method.STATISTICAL)
+            outcomes = problem.experiment.outcomes(batch, EXACT)
+            _require(problem, Evaluator(EXACT, batch, outcomes), random=True)
+        for bits in _PRECISIONS:
+            with ctx.workprec(bits):
+                instance = _explained(problem, Evaluator(EXACT, batch, outcomes), None)
+            if instance.holds is not None:
+                break
+        return instance
+
+    def _sampled(self, problem: Problem, batch: Batch) -> Sampled:
+        if any(map(problem.is_random, problem.conditions)):
+            raise Unmet("drawn outcomes cannot show that an assumption on them always holds")
+        if not self.tests_left:
+            raise Unmet("the claim's statistical tests are used up")
+        self.tests_left -= 1
+        experiment = problem.experiment
+        runs = min(_MOST_RUNS, _MOST_WORK // experiment.cost(batch.sizes, drawn=True))
+        records, times = np.unique(experiment.draw(batch.as_floats(), runs, self.rng)[0], axis=0, return_counts=True)
+        drawn = Outcomes(EXACT.integers(times)[None] / runs, experiment.read(records[None], batch, EXACT))
+        enclosures = {
+            term: np.full((1, 1, *drawn.values[term].shape[2:]), scalars.between(fmpq(low), fmpq(high)))
+            for term, (low, high) in experiment.extremes(batch).items()
+        }
+        extremes = Outcomes(np.full((1, 1), scalars.ONE), enclosures)
+        return Sampled(batch, drawn, extremes, runs, ERROR_PER_CLAIM / TESTS_PER_CLAIM)
+
+
+def _require_rationals(batch: Batch) -> None:
+    for variable, x in batch.values.items():
+        if variable.type.kind is Kind.TRUTH:
+            continue
+        whole = variable.type.kind is Kind.INTEGER
+        if not all(isinstance(entry, fmpq) and (entry.q == 1 or not whole) for entry in x.flat):
+            raise Unmet(f"{variable.name} must be {'a whole number' if whole else 'a fraction'}")
+
+
+def _require(problem: Problem, evaluator: Evaluator, random: bool) -> None:
+    for condition in problem.conditions:
+        if problem.is_random(condition) == random and evaluator.almost_surely(condition)[0] != 1:
+            raise Unmet(f"the instance does not meet the condition {condition}")
+
+
+def _explained(problem: Problem, evaluator: Evaluator, method: Method | None) -> Instance:
+    conclusion, batch, experiment = problem.claim.conclusion, evaluator.batch, problem.experiment
+    truths = evaluator.value(conclusion)[0]
+    locator = _Locator(evaluator, int(truths.argmin()))
+    relation, left, right = locator.sides(conclusion)
+    if evaluator.outcomes and len(truths) > 1:
+        locator.at += [(str(term), _listed(locator.pick(x))) for term, x in evaluator.outcomes.values.items()]
+    truth = truths.min()
+    # That every drawn outcome obeys a claim about all of them shows nothing.
+    unsettled = truth == OPEN or (truth == 1 and method is Method.STATISTICAL and len(truths) > 1)
+    has_balls = any(side.value[0] in "~[" for side in (left, right)) or any(
+        x.dtype == object and not isinstance(x.flat[0], fmpq | scalars.Extended) for x in evaluator.top.cache.values()
+    )
+    told = {v for each in experiment.conditions for v in each.variables} - set(problem.claim.variables)
+    return Instance(
+        values=stored.written(problem, batch),
+        shown=tuple(v for v in (*problem.sizes.values(), *problem.parameters) if v not in told and v in problem.claim.variables),
+        story=tuple(experiment.story(batch)),
+        holds=None if unsettled else bool(truth),
+        relation=relation,
+        left=left,
+        right=right,
+        at=tuple(locator.at),
+        method=method or (Method.INTERVAL if has_balls else Method.EXACT),
+    )
+
+
+def _listed(x: Array) -> str:
+    return f"({', '.join(map(_listed, x))})" if np.ndim(x) else str(x)
+
+
+@dataclass
+class _Locator:
+    """Finds the place in a conclusion at which it is least true, on one outcome."""
+
+    evaluator: Evaluator
+    outcome: int
+    at: list[tuple[str, str]] = field(default_factory=list)
+
+    def pick(self, x: Array) -> Array:
+        return x[0, self.outcome if x.shape[1] > 1 else 0, ...]
+
+    def _truth(self, statement: Term) -> float:
+        return float(self.pick(self.evaluator.value(statement)))
+
+    def sides(self, term: Term) -> tuple[Term, Side, Side]:
+        evaluator = self.evaluator
+        if isinstance(term, Call) and term.domain is None:
+            return self.sides(term.unfolded)
+        if term.label is Op.AND:
+            return self.sides(min(term.args, key=self._truth))
+        if term.label is Op.IMPLIES and self._truth(term.args[0]) == 1:
+            return self.sides(term.args[1])
+        if isinstance(term, Reduce) and term.label is Fold.ALL:
+            inner, included = evaluator.enter(term, evaluator.top)
+            truths = self.pick(np.where(included == 1, evaluator.value(term.body, inner), 2))
+            if truths.min() < 2:
+                position = int(inner.bound[term.args[0]].flat[truths.argmin()])
+                self.at.append((str(term.args[0]), str(position)))
+                return self.sides(term.body.substitute({term.args[0]: Number(position)}))
+        if term.label in RELATIONS:
+            return self._compared(term)
+        if term.label is Op.NOT and term.args[0].label in RELATIONS:
+            return term, *self._compared(term.args[0])[1:]
+        left, right = term.args if term.label in (Op.IFF, Op.OR, Op.IMPLIES) else (term, term)
+        words = {0: "false", OPEN: "undefined", 1: "true"}
+        return term, Side(left, words[self._truth(left)], None), Side(right, words[self._truth(right)], None)
+
+    def _compared(self, relation: Term) -> tuple[Term, Side, Side]:
+        left, right = np.broadcast_arrays(*map(self.pick, self.evaluator.aligned(relation, self.evaluator.top)))
+        truths = self.evaluator.compare(relation.label, left, right)
+        # Among entries that are equally true, the one with the least to spare says the most.
+        spare = np.nan_to_num(np.abs(np.nan_to_num(left.astype(float)) - np.nan_to_num(right.astype(float))))
+        order = np.lexsort((np.where(truths == 1, spare, -spare).ravel(), np.ravel(truths)))
+        entry = np.unravel_index(order[0], left.shape)
+        if entry:
+            axes = max((side.type.axes for side in relation.args), key=len)
+            self.at.append(("entry", _listed(np.array(entry) + [axis.first for axis in axes])))
+        return relation, _side(relation.args[0], left[entry]), _side(relation.args[1], right[entry])
+
+
+def _side(formula: Term, x: scalars.Scalar) -> Side:
+    return Side(formula, scalars.written(x), float(x) if scalars.is_finite(x) == 1 else None)

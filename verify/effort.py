@@ -1,0 +1,31 @@
+"""How hard to search. Budgets count instances and arithmetic, so a busy machine gives the same verdict."""
+
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class Effort:
+    """The search goes on until it has judged `instances`, or has done `work` (about one unit a number).
+
+    It then climbs for `generations` more from the nearest misses.
+    """
+
+    instances: int
+    work: int
+    generations: int
+
+    def share(self, parts: int) -> "Effort":
+        return replace(self, instances=-(-self.instances // parts), work=self.work // parts)
+
+
+EFFORTS = {
+    "quick": Effort(instances=12_000, work=16_000_000, generations=6),
+    "normal": Effort(instances=120_000, work=160_000_000, generations=12),
+    "deep": Effort(instances=1_200_000, work=1_600_000_000, generations=60),
+}
+
+
+def effort_named(name: str) -> Effort:
+    if name not in EFFORTS:
+        raise ValueError(f"effort must be one of {', '.join(EFFORTS)}, but it is {name!r}")
+    return EFFORTS[name]

@@ -1,0 +1,1 @@
+"""The value of a term on instances, over float batches or exact numbers."""

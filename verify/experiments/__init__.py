@@ -1,0 +1,21 @@
+"""The concrete random experiments that stand for a setting's "any law" and "any algorithm".
+
+A structural assumption is dropped by choosing a wider experiment, so each one here knows which it relaxes.
+"""
+
+from theorems.claim import Claim
+from verify.experiments import bandits, sampling
+from verify.experiments.base import Experiment
+from verify.experiments.finite_space import on_any_space
+
+_BY_SETTING = {
+    "samples": sampling.of_one_law,
+    "generative": sampling.at_every_pair,
+    "bandit": bandits.played,
+}
+
+
+def experiments_for(claim: Claim) -> list[Experiment]:
+    """Every kind of experiment that meets the claim's structural assumptions."""
+    of_setting = _BY_SETTING.get(claim.setting.name)
+    return (of_setting(claim) if of_setting else []) or [on_any_space(claim)]

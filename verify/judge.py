@@ -1,0 +1,76 @@
+"""The one function that judges a claim, whoever wrote it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from theorems.claim import Claim
+from verify.effort import Effort, effort_named
+from verify.evaluation.numbers import Untestable
+from verify.findings import Finding, Instance, Verdict
+from verify.problem import problems_of
+from verify.search.hunt import Hunt
+from verify.twins import check_twins
+
+_MOST_POINTS = 400
+
+
+def judge(claim: Claim, *, seed: int = 0, effort: str | Effort = "normal", dropping: str = "") -> Finding:
+    """Search for a counterexample, and hold the claim's twins against their definitions.
+
+    With `dropping`, the claim is judged without that assumption, on instances that break it.
+    """
+    budget = effort_named(effort) if isinstance(effort, str) else effort
+    try:
+        # Overflow and 0/0 are expected in corners, and the evaluator gives each a meaning.
+        with np.errstate(all="ignore"):
+            twins = () if dropping else check_twins(claim, seed)
+            finding = _searched(claim, Hunt(problems_of(claim, dropping), budget, seed), not dropping)
+    except Untestable as reason:
+        return Finding(claim, Verdict.UNDECIDED, str(reason))
+    broken = next((twin for twin in twins if twin.disagreement), None)
+    if broken and finding.verdict is not Verdict.REFUTED:
+        reason = f"{broken.name} disagrees with {broken.quantity}: {broken.disagreement}"
+        return replace(finding, verdict=Verdict.UNDECIDED, reason=reason, twins=twins)
+    return replace(finding, twins=twins)
+
+
+def _searched(claim: Claim, hunt: Hunt, wants_tightness: bool) -> Finding:
+    counterexample, evidence = hunt.run(), hunt.evidence
+    tightest = None
+    if not counterexample and wants_tightness and (spot := evidence.tightest):
+        # Three digits of the ratio are worth less than an instance that can be read.
+        enough = 1 - 1e-7 if spot.merit > 1 - 1e-6 else spot.merit * 0.995
+        tightest = hunt.simplest(spot, lambda reading: reading.ratio >= enough, lambda x: x.ratio is not None)
+        if tightest and tightest.holds is False:
+            counterexample = tightest
+    finding = Finding(
+        claim,
+        Verdict.HELD,
+        instances=evidence.kinds.total(),
+        kinds=dict(evidence.kinds.most_common()),
+        at_risk=evidence.at_risk,
+        largest={v.name: evidence.largest[v.name] for v in claim.variables if v.name in evidence.largest},
+        undefined=evidence.undefined,
+        points=tuple(evidence.points[:: len(evidence.points) // _MOST_POINTS + 1]),
+    )
+    if counterexample:
+        return replace(finding, verdict=Verdict.REFUTED, counterexample=counterexample)
+    if evidence.undefined_at:
+        at = hunt.simplest(evidence.undefined_at, lambda x: x.met & ~x.defined, lambda x: x.is_undefined)
+        finding = replace(finding, undefined_at=at, undefined=finding.undefined if at else 0)
+    if doubt := _doubt(finding, evidence.unsettled):
+        return replace(finding, verdict=Verdict.UNDECIDED, reason=doubt)
+    reason = "" if finding.at_risk else "no instance could have failed: its premise or its bound was always idle"
+    return replace(finding, reason=reason, tightest=tightest, tightness=tightest and tightest.ratio)
+
+
+def _doubt(finding: Finding, unsettled: Instance | None) -> str:
+    if unsettled:
+        sides = f"{unsettled.left.value} and {unsettled.right.value}"
+        return f"it seemed to fail on one instance, but the sides there are too close to call: {sides}"
+    if finding.instances:
+        return ""
+    if finding.undefined_at:
+        return "it has no value on any instance that met the assumptions"
+    return "no instance met the assumptions: they may contradict each other"

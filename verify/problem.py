@@ -1,0 +1,145 @@
+"""A claim joined to one experiment: what an instance consists of, and what it must meet."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property, reduce
+from math import prod
+
+from theorems.claim import Claim
+from theorems.language import Kind, Number, Term, Variable, size
+from theorems.language.binders import Iterate, Reduce, Table, ends
+from theorems.language.operators import AVERAGES, RELATIONS, Op
+from theorems.language.symbols import Call
+from theorems.vocabulary.mdp import KERNEL
+from verify.evaluation.batch import Sizes
+from verify.evaluation.numbers import Untestable
+from verify.experiments import experiments_for
+from verify.experiments.base import Experiment, unfolded
+
+# Past this many numbers an instance, outcomes are drawn and not enumerated.
+LARGEST_INSTANCE = 250_000
+# A drawn instance has independent groups of runs, whose spread says how far to trust their mean.
+GROUPS, RUNS_IN_A_GROUP = 16, 8
+_DOUBLINGS_OF_A_SERIES = 16
+
+_Factors = tuple[str | int, ...]
+
+
+class Problem:
+    """With `breaking`, only instances that break that dropped assumption's formulas count."""
+
+    def __init__(self, claim: Claim, experiment: Experiment, breaking: tuple[Term, ...] = ()) -> None:
+        self.claim, self.experiment = claim, experiment
+        self.conditions = (*experiment.conditions, *map(self._on_support, claim.conditions))
+        for variable in claim.variables:
+            if variable.type.within and not variable.type.random:
+                first, last = ends(variable.type.within)
+                self.conditions += (variable >= first, variable <= last)
+        if breaking:
+            self.conditions += (~reduce(Term.__and__, map(self._on_support, breaking)),)
+        self.terms = (claim.conclusion, *self.conditions)
+        parts = [part for term in self.terms for part in unfolded(term, experiment.supplies)]
+        for part in parts:
+            if isinstance(part, Variable) and part.type.random and part not in experiment.supplies:
+                raise Untestable(f"the setting '{claim.setting.name}' does not say how {part} is drawn here")
+
+        free = dict.fromkeys(variable for term in self.terms for variable in term.variables)
+        self.axis_sizes = {each.size: size(each) for term in self.terms for each in term.sets}
+        # Whatever sets the length of a loop is shared by a batch, like the sizes of its axes.
+        loops = {v.name: v for part in parts for v in _loop_lengths(part) if v in free}
+        self.sizes = {**self.axis_sizes, **loops}
+        self.sizes |= {v.name: v for v in free if v.name in experiment.ladders}
+        self.parameters = tuple(
+            v for v in free if not (v.name in self.sizes or v.type.random or v in experiment.supplies)
+        )
+
+    @property
+    def words(self) -> str:
+        """What kind of instance it has, for a report."""
+        if self.experiment.name:
+            return self.experiment.words
+        return "MDPs" if any(v.type == KERNEL for v in self.parameters) else "choices of the variables"
+
+    def _on_support(self, condition: Term) -> Term:
+        """`X <= 1` holds almost surely if it holds for every value that X can take."""
+        if condition.label in RELATIONS:
+            for side, other in (condition.args, condition.args[::-1]):
+                if side in self.experiment.support and not (other.type.axes or self.is_random(other)):
+                    listed = self.experiment.support[side]
+                    return condition.func(*(listed if arg == side else arg for arg in condition.args))
+        return condition
+
+    def is_random(self, term: Term) -> bool:
+        """Whether outcomes play any part in it, inside an average or not."""
+        return any(v.type.random or v in self.experiment.supplies for v in term.variables)
+
+    def is_drawn(self, sizes: Sizes) -> bool:
+        return self.experiment.can_draw and self._cost(sizes, drawn=False) > LARGEST_INSTANCE
+
+    def cost(self, sizes: Sizes) -> int:
+        """Roughly how many numbers one instance takes. Budgets count these, and never seconds."""
+        return self._cost(sizes, self.is_drawn(sizes))
+
+    def _cost(self, sizes: Sizes, drawn: bool) -> int:
+        runs = GROUPS * RUNS_IN_A_GROUP
+        lengths = {**sizes, "": runs if drawn else self.experiment.outcome_count(sizes)}
+        evaluation = sum(
+            count * prod(lengths[factor] if isinstance(factor, str) else factor for factor in factors)
+            for factors, count in self._shapes.items()
+        )
+        return evaluation + self.experiment.cost(sizes, drawn) * (runs if drawn else 1)
+
+    @cached_property
+    def _shapes(self) -> Counter[_Factors]:
+        """How many arrays of each shape an evaluation makes. The outcomes' axis is named ""."""
+        seen: set[Term] = set()
+
+        def shapes(term: Term, loops: dict[Term, str | int]) -> Iterator[_Factors]:
+            if term in seen or not (term.args or term.type.axes):
+                return
+            seen.add(term)
+            random = self.is_random(term) and term.label not in AVERAGES
+            around = [length for name, length in loops.items() if name in term.variables]
+            yield (*around, *(axis.size for axis in term.type.axes), *([""] if random else []))
+            if isinstance(term, Reduce | Table | Iterate):
+                loops = {**loops, **dict.fromkeys(term.bound[:1], self._length(term))}
+            if term not in self.experiment.supplies:
+                for below in (term.unfolded,) if isinstance(term, Call) else term.args:
+                    yield from shapes(below, loops)
+
+        return Counter(shape for term in self.terms for shape in shapes(term, {}))
+
+    def _length(self, term: Reduce | Table | Iterate) -> str | int:
+        if isinstance(term, Table):
+            return term.type.axes[0].size
+        for end in reversed(term.outside):
+            for variable in end.variables:
+                if variable.name in self.sizes:
+                    return variable.name
+        last = term.outside[1]
+        return max(1, int(last.label)) if isinstance(last, Number) else _DOUBLINGS_OF_A_SERIES
+
+
+def _loop_lengths(term: Term) -> list[Variable]:
+    lengths: tuple[Term, ...] = ()
+    if isinstance(term, Reduce):
+        lengths = term.outside
+    elif isinstance(term, Iterate):
+        lengths = term.outside[1:]
+    elif term.label is Op.MATRIX_POWER:
+        lengths = term.args[1:]
+    whole = [v for end in lengths for v in end.variables if v.type.kind is Kind.INTEGER]
+    return [v for v in whole if not (v.type.axes or v.type.within or v.type.random)]
+
+
+def problems_of(claim: Claim, dropped: str = "") -> list[Problem]:
+    """One problem for each experiment. With `dropped`, those of the claim less that assumption."""
+    if not dropped:
+        return [Problem(claim, experiment) for experiment in experiments_for(claim)]
+    (assumption,) = (each for each in claim.in_force if each.name == dropped)
+    weaker = claim.dropping(dropped)
+    return [
+        Problem(weaker, experiment, assumption.conditions)
+        for experiment in experiments_for(weaker)
+        if assumption.conditions or dropped in experiment.relaxes
+    ]

@@ -1,0 +1,143 @@
+"""Building instances: from explicit choices and a generator to a batch that meets the assumptions."""
+
+from fractions import Fraction
+from functools import reduce
+
+import numpy as np
+from numpy.random import Generator
+
+from theorems.language import Kind, Term, Variable
+from verify.evaluation.batch import Batch, Sizes, shape_of
+from verify.evaluation.evaluator import Evaluator, padded
+from verify.evaluation.exact import EXACT
+from verify.evaluation.floats import FLOATS
+from verify.evaluation.numbers import Array, Numbers
+from verify.problem import Problem
+from verify.search import corners
+from verify.search.recipe import Ball, Step, recipe_for
+
+# How far an instance keeps from a strict bound: γ stops at 0.99999, and δ at 1e-9.
+_RELATIVE_GAP, _ABSOLUTE_GAP = Fraction(1, 10**5), Fraction(1, 10**9)
+
+
+class Builder:
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.steps = recipe_for(problem)
+        self.free = [step.variable for step in self.steps if step.equals is None]
+
+    def draw(self, rng: Generator, sizes: Sizes, count: int) -> Batch:
+        batch, scale = Batch(count, sizes, {}), corners.magnitudes(rng, count)
+        for step in self.steps:
+            limits = _limits(step, batch, FLOATS)
+            if step.equals is None:
+                batch = batch.updated({step.variable: self._drawn(step, batch, limits, scale, rng)})
+            batch = batch.updated({step.variable: _repaired(step, batch, limits, FLOATS)})
+        return batch
+
+    def repair(self, batch: Batch, numbers: Numbers = FLOATS) -> Batch:
+        """The nearest instances that follow the recipe."""
+        for step in self.steps:
+            batch = batch.updated({step.variable: _repaired(step, batch, _limits(step, batch, numbers), numbers)})
+        return batch
+
+    def exactly(self, batch: Batch) -> Batch:
+        """One float instance as rationals, in which rows sum to 1 and equations hold exactly."""
+        return self.repair(batch.as_rationals(), EXACT)
+
+    def tightened(self, batch: Batch, rows: Array) -> Batch:
+        """Once repaired, these rows have each bounding number right at its boundary."""
+        sides = {step.variable: step.tight_side for step in self.steps if step.tight_side}
+        return batch.updated({v: np.where(rows, side * np.inf, batch.values[v]) for v, side in sides.items()})
+
+    def _drawn(self, step: Step, batch: Batch, limits: "Limits", scale: Array, rng: Generator) -> Array:
+        variable, (low, high) = step.variable, limits
+        shape = shape_of(variable, batch.sizes)
+        if step.sums_to_one:
+            axes = variable.type.axes
+            x = corners.distributions(rng, batch.count, shape, len(axes) > 1 and axes[0] == axes[-1])
+            if low is None:
+                # Going past a law, away from another, keeps the sum and gives negative entries.
+                x += padded(scale, x.ndim) / 2 * (x - corners.distributions(rng, batch.count, shape))
+        else:
+            unit = corners.unit_tables(rng, batch.count, shape)
+            if variable in self.problem.experiment.support.values() and shape[-1] > 1:
+                # A law's extremes are the likeliest to matter, so its values often span their whole range.
+                spanning = padded(rng.random(batch.count) < 0.6, unit.ndim)
+                unit = np.where(spanning, np.linspace(0, 1, shape[-1]), unit)
+            width = padded(scale if shape else corners.magnitudes(rng, batch.count), unit.ndim)
+            x = _spread(unit, low, high, 4 * width if variable.type.kind is Kind.INTEGER else width, rng)
+        siblings = [other for other in batch.values if other.type == variable.type and other in self.free]
+        if siblings and shape and not self.problem.experiment.supplies:
+            x = corners.near(rng, x, batch.values[siblings[-1]], may_shift=not step.sums_to_one)
+        return np.where(rng.random(batch.count) < 0.7, step.tight_side * np.inf, x) if step.tight_side else x
+
+
+Limits = tuple[Array | None, Array | None]
+
+
+def _spread(unit: Array, low: Array | None, high: Array | None, width: Array, rng: Generator) -> Array:
+    """From [0, 1] to the range between the limits, or to one of `width` where a limit is missing."""
+    if low is not None:
+        return np.asarray(low + unit * (width if high is None else high - low))
+    if high is not None:
+        return np.asarray(high - unit * width)
+    return np.asarray(width * np.where(rng.random(width.shape) < 0.5, unit, 2 * unit - 1))
+
+
+def _value_for(variable: Variable, term: Term, batch: Batch, numbers: Numbers) -> Array:
+    x = Evaluator(numbers, batch).value(term)[:, 0]
+    return padded(x, max(x.ndim, 1 + variable.type.rank))
+
+
+def _limits(step: Step, batch: Batch, numbers: Numbers) -> Limits:
+    variable = step.variable
+    limits = []
+    for bounds, side, tightest in ((step.lower, 1, numbers.larger), (step.upper, -1, numbers.smaller)):
+        values = []
+        for bound in bounds if step.equals is None else ():
+            x = _value_for(variable, bound.term, batch, numbers)
+            if x.ndim > 1 + variable.type.rank:
+                x = tightest.reduce(x.reshape(len(x), -1), 1)
+            x = numbers.representable(x, upwards=side > 0)
+            if variable.type.kind is Kind.INTEGER:
+                x = side * (numbers.floor(side * x) + 1 if bound.strict else -numbers.floor(-side * x))
+            elif bound.strict:
+                gap = np.abs(x) * numbers.rational(_RELATIVE_GAP)
+                x = x + side * numbers.larger(gap, np.full(1, numbers.rational(_ABSOLUTE_GAP)))
+            values.append(x)
+        limits.append(reduce(tightest, values) if values else None)
+    return limits[0], limits[1]
+
+
+def _repaired(step: Step, batch: Batch, limits: Limits, numbers: Numbers) -> Array:
+    variable, (low, high) = step.variable, limits
+    if step.equals is not None:
+        x = _value_for(variable, step.equals, batch, numbers)
+        return np.broadcast_to(x, (batch.count, *shape_of(variable, batch.sizes)))
+    x = batch.values[variable]
+    for ball in step.balls:
+        x = _into_ball(variable, ball, batch.updated({variable: x}), numbers)
+    if variable.type.kind is Kind.INTEGER:
+        x = numbers.floor(x + numbers.rational(Fraction(1, 2)))
+    if high is not None:
+        x = numbers.smaller(x, high)
+    if low is not None:
+        x = numbers.larger(x, low)
+    if step.sums_to_one:
+        ones = numbers.integers(np.ones((x.shape[-1], 1)))
+        total = x @ ones
+        if low is None:
+            return np.asarray(x + (1 - total) / x.shape[-1])
+        empty = numbers.integers(total == 0)
+        return numbers.divide(x + empty, total + empty * x.shape[-1])
+    return x
+
+
+def _into_ball(variable: Variable, ball: Ball, batch: Batch, numbers: Numbers) -> Array:
+    x, centre = batch.values[variable], batch.values[ball.centre]
+    radius, distance = (Evaluator(numbers, batch).value(term)[:, 0] for term in (ball.radius, ball.distance))
+    farthest = numbers.larger.reduce(distance.reshape(len(distance), -1), 1)
+    share = numbers.representable(numbers.divide(radius, farthest), upwards=False)
+    outside = numbers.at_most(numbers.integers(np.ones(1)), share) == 0
+    return np.where(padded(outside, x.ndim), centre + padded(share, x.ndim) * (x - centre), x)

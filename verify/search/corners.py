@@ -1,0 +1,78 @@
+"""Random arrays that favour corners, where counterexamples live. Each has the instance as its first axis."""
+
+from math import prod
+
+import numpy as np
+from numpy.random import Generator
+
+from verify.evaluation.numbers import Array
+
+_SMALL_FRACTIONS = np.array([1 / 2, 1 / 2, 1 / 4, 3 / 4, 1 / 3, 1 / 10, 9 / 10, 1 / 20, 1 / 100, 99 / 100])
+
+
+def _styles(rng: Generator, count: int, parts: int, styles: int) -> Array:
+    """A style for each part: in two instances out of three, all parts share one."""
+    shared = rng.integers(styles + styles // 2, size=(count, 1))
+    return np.where(shared < styles, shared, rng.integers(styles, size=(count, parts)))
+
+
+def _tiny(rng: Generator, shape: tuple[int, ...], decades: float = 4) -> Array:
+    return np.asarray(np.exp(-np.log(10) * decades * rng.random(shape)))
+
+
+def unit_numbers(rng: Generator, count: int) -> Array:
+    """Numbers in [0, 1]: anywhere, small fractions, near either end, and at the ends."""
+    uniform, tiny = rng.random(count), _tiny(rng, (count,))
+    options = [uniform, uniform, rng.choice(_SMALL_FRACTIONS, count), tiny, 1 - tiny, np.round(uniform)]
+    return np.choose(rng.integers(len(options), size=count), options)
+
+
+def unit_tables(rng: Generator, count: int, shape: tuple[int, ...]) -> Array:
+    """Tables in [0, 1]: anything, only the two ends, ties, constants, and a single peak."""
+    if not shape:
+        return unit_numbers(rng, count)
+    entries = prod(shape)
+    uniform = rng.random((count, entries))
+    steps = np.array([2.0**40, 2.0**40, 1, 1, 2, 4, 1, 1])[style := rng.integers(8, size=count), None]
+    tables = np.round(uniform * steps) / steps
+    tables[style == 6] = unit_numbers(rng, int((style == 6).sum()))[:, None]
+    tables[style == 7] = np.arange(entries) == (uniform[style == 7, :1] * entries).astype(int)
+    return tables.reshape(count, *shape)
+
+
+def magnitudes(rng: Generator, count: int) -> Array:
+    """Positive numbers of any order, and most often 1."""
+    options = [1, 1, 1, 2, 10, 4 * rng.random(count) + 0.01, 1000 * _tiny(rng, (count,), 5)]
+    return np.asarray(np.choose(rng.integers(len(options), size=count), options))
+
+
+def distributions(rng: Generator, count: int, shape: tuple[int, ...], among_rows: bool = False) -> Array:
+    """Laws along the last axis: certain, nearly certain, even on a subset, lopsided, or anything.
+
+    With `among_rows` the first and last axes are the same states, and the certain moves also make
+    absorbing states, cycles, chains and sinks.
+    """
+    rows, length = prod(shape[:-1]), shape[-1]
+    target = rng.integers(length, size=(count, rows))
+    if among_rows:
+        state = np.arange(rows) // (rows // length)
+        moves = [target, target, state, (state + 1) % length, np.minimum(state + 1, length - 1), target[:, :1]]
+        target = np.choose(_styles(rng, count, rows, len(moves)), moves)
+    style = _styles(rng, count, rows, 8)[..., None]
+    weights = rng.random((count, rows, length))
+    # Styles 0 to 2 keep the target alone, and 3 and 4 let a little leak from it.
+    leak = np.where(style < 3, 0, np.where(style < 5, _tiny(rng, (count, 1, 1)), 1))
+    weights = np.where(style == 5, weights < 0.7, np.where(style == 4, weights < 0.4, weights)) * leak
+    weights += (np.arange(length) == target[..., None]) & (style < 5)
+    weights[style[..., 0] == 6] **= 4
+    weights += weights @ np.ones((length, 1)) == 0
+    return np.asarray(weights / (weights @ np.ones((length, 1)))).reshape(count, *shape)
+
+
+def near(rng: Generator, x: Array, other: Array, may_shift: bool) -> Array:
+    """`x`, with some instances moved to a small step from `other`: towards `x`, or all by one amount."""
+    count = len(x)
+    shape = (count,) + (1,) * (x.ndim - 1)
+    style, step = rng.integers(6, size=shape), _tiny(rng, shape, 3)
+    shifted = other + np.where(rng.random(shape) < 0.5, step, -step) if may_shift else other
+    return np.where(style == 0, shifted, np.where(style < 3, other + step * (x - other), x))

@@ -1,0 +1,215 @@
+"""The search for a counterexample to one claim."""
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from verify.certify import Certifier, Unmet
+from verify.effort import Effort
+from verify.evaluation.batch import Batch, Sizes
+from verify.evaluation.numbers import Array
+from verify.findings import Instance
+from verify.problem import Problem
+from verify.search.builder import Builder
+from verify.search.choices import Choices, Enough, explore
+from verify.search.climbing import children
+from verify.search.shrinking import Shrinker, roundings
+from verify.search.sizes import Ladders
+from verify.search.violation import Reading, measure
+
+# A batch is about this much work, and calling numpy for it costs about as much as the overhead.
+_BATCH_WORK, _BATCH_OVERHEAD = 600_000, 150_000
+_LARGEST_BATCH, _SMALLEST_BATCH, _SMALLEST_DRAWN_BATCH = 2048, 24, 4
+_PARENTS, _POINTS_A_BATCH = 6, 12
+_CHOICES_TO_SHRINK, _SHRINKING_WORK = 6, 30_000_000
+
+
+@dataclass(frozen=True)
+class Spot:
+    """Float instances of one of the claim's problems, and how good the first of them is."""
+
+    problem: int
+    batch: Batch
+    merit: float = 0.0
+
+    @property
+    def size(self) -> int:
+        return sum(self.batch.sizes.values())
+
+
+@dataclass
+class Evidence:
+    kinds: Counter[str] = field(default_factory=Counter)
+    at_risk: int = 0
+    undefined: int = 0
+    largest: dict[str, int] = field(default_factory=dict)
+    points: list[tuple[float, float]] = field(default_factory=list)
+    tightest: Spot | None = None
+    undefined_at: Spot | None = None
+    # Failed in floats, and exact numbers could neither confirm nor dismiss it.
+    unsettled: Instance | None = None
+
+
+class Hunt:
+    def __init__(self, problems: list[Problem], effort: Effort, seed: int) -> None:
+        ladders = [each for each in map(Ladders.of, problems) if all(each.rungs.values())]
+        self._ladders, self._builders = ladders, [Builder(each.problem) for each in ladders]
+        self._effort, self._seed = effort, seed
+        self._rng, for_tests = np.random.default_rng(seed).spawn(2)
+        self._certifier = Certifier(for_tests)
+        self._work, self._tried = 0, dict[Choices, bool]()
+        self._elites: list[Spot] = []
+        self._refutation: tuple[Spot, Instance] | None = None
+        self.evidence = Evidence()
+
+    def run(self) -> Instance | None:
+        """A certified and shrunk counterexample, or None. Either way `evidence` says what was tried."""
+        for stage in (self._try_small, self._explore, self._try_large, self._climb_far):
+            if self._ladders:
+                stage()
+            if self._refutation:
+                spot, certified = self._refutation
+                return self.simplest(spot, lambda read: read.score > 0, lambda x: x.holds is False) or certified
+        return None
+
+    def simplest(
+        self, spot: Spot, keeps: Callable[[Reading], Array], accepts: Callable[[Instance], bool]
+    ) -> Instance | None:
+        """Shrink in floats while `keeps` is true, and return the last instance that exact numbers accept."""
+        builder = self._builders[spot.problem]
+        shrinker = Shrinker(
+            builder, self._ladders[spot.problem], lambda batch: keeps(self._read(builder, batch)), _SHRINKING_WORK
+        )
+        for batch in reversed(shrinker.shrink(spot.batch)):
+            instance = self._work_out(builder, batch)
+            if instance and accepts(instance):
+                return instance
+        return None
+
+    def _try_small(self) -> None:
+        self._try_corners(Ladders.small_corners)
+
+    def _try_large(self) -> None:
+        self._try_corners(Ladders.large_corners)
+
+    def _try_corners(self, corners: Callable[[Ladders], list[dict[str, int]]]) -> None:
+        for number, ladders in enumerate(self._ladders):
+            for sizes in corners(ladders):
+                if self._fails(Choices(number, tuple(sizes.items()), 0)):
+                    return
+
+    def _explore(self) -> None:
+        shrinks = 0
+
+        def fails(choices: Choices) -> bool:
+            nonlocal shrinks
+            shrinks += bool(self._refutation and choices not in self._tried)
+            if shrinks > _CHOICES_TO_SHRINK or (self._is_spent() and not self._refutation):
+                raise Enough
+            return self._fails(choices)
+
+        while not (self._refutation or self._is_spent()):
+            self._tried.clear()
+            self._seed += 2**32
+            explore(self._ladders, fails, self._seed)
+
+    def _is_spent(self) -> bool:
+        judged = self.evidence.kinds.total() + self.evidence.undefined
+        return judged >= self._effort.instances or self._work >= self._effort.work
+
+    def _fails(self, choices: Choices) -> bool:
+        if choices not in self._tried:
+            builder, sizes = self._builders[choices.problem], dict(choices.sizes)
+            rng = np.random.default_rng([self._seed, choices.seed, choices.problem, *map(abs, sizes.values())])
+            batch = builder.draw(rng, sizes, self._batch_size(builder.problem, sizes))
+            self._tried[choices] = self._climb(Spot(choices.problem, batch), generations=1)
+        return self._tried[choices]
+
+    def _climb_far(self) -> None:
+        # The best of each shape: one lucky shape must not take every place.
+        by_shape = {(e.problem, *e.batch.sizes.values()): e for e in sorted(self._elites, key=lambda e: e.merit)}
+        best = sorted(by_shape.values(), key=lambda elite: -elite.merit)
+        largest = sorted(best[2:], key=lambda elite: (-elite.size, -elite.merit))
+        for elite in (*best[:2], *largest[:1]):
+            if self._climb(elite, self._effort.generations, is_new=False):
+                return
+
+    def _batch_size(self, problem: Problem, sizes: Sizes) -> int:
+        least = _SMALLEST_DRAWN_BATCH if problem.is_drawn(sizes) else _SMALLEST_BATCH
+        most = min(_LARGEST_BATCH, self._effort.instances // 32)
+        return max(least, min(most, _BATCH_WORK // (problem.cost(sizes) + 1)))
+
+    def _climb(self, start: Spot, generations: int, is_new: bool = True) -> bool:
+        builder, batch = self._builders[start.problem], start.batch
+        is_drawn = builder.problem.is_drawn(batch.sizes)
+        count = self._batch_size(builder.problem, batch.sizes)
+        parents, scores = batch.take([]), np.zeros(0)
+        for generation in range(1 if is_drawn else generations + 1):
+            if generation:
+                batch = children(builder, parents, count, self._rng)
+            reading = self._read(builder, batch)
+            if generation or is_new:
+                self._record(Spot(start.problem, batch), reading)
+                if self._refutes(Spot(start.problem, batch), reading):
+                    return True
+            best = np.argsort(-reading.score, kind="stable")[:_PARENTS]
+            scores = np.concatenate([reading.score[best], scores])
+            kept = np.argsort(-scores, kind="stable")[:_PARENTS]
+            parents, scores = Batch.join([batch.take(best), parents]).take(kept), scores[kept]
+        if not is_drawn:
+            self._elites.append(Spot(start.problem, parents, float(scores[0])))
+        return False
+
+    def _read(self, builder: Builder, batch: Batch) -> Reading:
+        problem = builder.problem
+        self._work += batch.count * problem.cost(batch.sizes) + _BATCH_OVERHEAD
+        return measure(problem, problem.experiment.respond(batch), self._rng)
+
+    def _record(self, spot: Spot, reading: Reading) -> None:
+        evidence, batch, problem = self.evidence, spot.batch, self._builders[spot.problem].problem
+        is_drawn = problem.is_drawn(batch.sizes)
+        judged, undefined = reading.met & reading.defined, np.flatnonzero(reading.met & ~reading.defined)
+        if judged.any():
+            how = "" if not problem.experiment.supplies else ", simulated" if is_drawn else ", enumerated"
+            evidence.kinds[problem.words + how] += int(judged.sum())
+            evidence.at_risk += int(reading.at_risk.sum())
+            for name, size in batch.sizes.items():
+                evidence.largest[name] = max(size, evidence.largest.get(name, size))
+        evidence.undefined += len(undefined)
+        if len(undefined) and not evidence.undefined_at:
+            evidence.undefined_at = Spot(spot.problem, batch.take(undefined[:1]))
+        if is_drawn:
+            return
+        plotted = np.flatnonzero(judged & np.isfinite(reading.small + reading.large))[:_POINTS_A_BATCH]
+        evidence.points += zip(reading.small[plotted].tolist(), reading.large[plotted].tolist(), strict=True)
+        if not np.isnan(reading.ratio).all():
+            row = int(np.nanargmax(reading.ratio))
+            # A gain no larger than rounding is not worth giving up an earlier, smaller instance for.
+            if not evidence.tightest or reading.ratio[row] > evidence.tightest.merit + 1e-6:
+                evidence.tightest = Spot(spot.problem, batch.take([row]), float(reading.ratio[row]))
+
+    def _refutes(self, spot: Spot, reading: Reading) -> bool:
+        builder = self._builders[spot.problem]
+        failing = np.flatnonzero(reading.score > 0)
+        # The largest margin may be an artefact of rounding, so another candidate gets its turn too.
+        for row in dict.fromkeys([reading.score.argmax(), *failing[:1]] if len(failing) else []):
+            rounded = builder.repair(roundings(spot.batch.take([row])))
+            still_failing = np.flatnonzero(self._read(builder, rounded).score > 0)
+            for coarsest in dict.fromkeys([*still_failing[:1], *still_failing[-1:]]):
+                candidate = Spot(spot.problem, rounded.take([coarsest]))
+                instance = self._work_out(builder, candidate.batch)
+                if instance and instance.holds is False:
+                    if not self._refutation or candidate.size < self._refutation[0].size:
+                        self._refutation = candidate, instance
+                    return True
+                if instance and instance.is_too_close:
+                    self.evidence.unsettled = instance
+        return False
+
+    def _work_out(self, builder: Builder, batch: Batch) -> Instance | None:
+        with suppress(Unmet):
+            return self._certifier.work_out(builder.problem, builder.exactly(builder.problem.experiment.respond(batch)))
+        return None

@@ -1,0 +1,110 @@
+"""Holding the sympy side of a claim against numpy."""
+
+from dataclasses import replace
+from functools import partial, reduce
+
+import numpy as np
+from flint import ctx
+
+from theorems.claim import Claim, Twin
+from theorems.language import Equal, Kind, Term
+from theorems.language.operators import RELATIONS
+from theorems.language.symbols import Call
+from verify.evaluation.batch import Batch
+from verify.evaluation.evaluator import Evaluator
+from verify.evaluation.exact import EXACT
+from verify.evaluation.floats import FLOATS
+from verify.evaluation.numbers import Array
+from verify.experiments.base import unfolded
+from verify.findings import TwinCheck
+from verify.problem import Problem, problems_of
+from verify.search.builder import Builder
+from verify.search.sizes import Ladders
+from verify.search.violation import measure
+
+_FLOAT_INSTANCES, _EXACT_INSTANCES = 128, 3
+_TOLERANCE = 1e-8
+
+
+def check_twins(claim: Claim, seed: int) -> tuple[TwinCheck, ...]:
+    """Each twin against its definition, and then the whole float computation against the exact one."""
+    rng = np.random.default_rng(seed)
+    free = set(claim.variables)
+    calls = {
+        term.label: term
+        for each in (claim.conclusion, *claim.conditions)
+        for term in unfolded(each)
+        if isinstance(term, Call) and free.issuperset(term.variables)
+    }
+    of_symbols = [Twin(call.unfolded, symbol.twin, call.args) for symbol, call in calls.items() if symbol.twin]
+    shown = [*(twin.quantity for twin in claim.twins), *(call for symbol, call in calls.items() if symbol.twin)]
+    checks = [
+        _check_twin(claim, twin, quantity, rng)
+        for twin, quantity in zip((*claim.twins, *of_symbols), shown, strict=True)
+    ]
+    return (*checks, _check_floats(claim, rng))
+
+
+def _batches(problem: Problem, count: int, rng: np.random.Generator, rounded: bool = False) -> list[Batch]:
+    """Instances that meet the assumptions, at a few small sizes that differ from one another."""
+    ladders, builder, batches = Ladders.of(problem), Builder(problem), []
+    for wanted in ((2, 3), (3, 2)) if all(ladders.rungs.values()) else ():
+        chosen: dict[str, int] = {}
+        for position, name in enumerate(ladders.rungs):
+            chosen[name] = min(ladders.affordable(name, chosen), key=lambda rung: abs(rung - wanted[position % 2]))
+        batch = builder.draw(rng, sizes := ladders.completed(chosen), count)
+        if rounded:
+            batch = builder.repair(batch.updated({v: np.round(x * 20) / 20 for v, x in batch.values.items()}))
+        if not problem.is_drawn(sizes):
+            batch = problem.experiment.respond(batch)
+            reading = measure(problem, batch, rng)
+            batches.append(batch.take(np.flatnonzero(reading.met & reading.defined)))
+    return [batch for batch in batches if batch.count]
+
+
+def _disagreement(found: Array, defined: Array) -> str:
+    if found.shape[2:] != defined.shape[2:]:
+        return f"its shape is {found.shape[2:]}, where the definition's is {defined.shape[2:]}"
+    found, defined = np.broadcast_arrays(found, defined)
+    scale = np.abs(defined).reshape(len(defined), -1).max(axis=1).reshape(-1, *(1,) * (defined.ndim - 1))
+    wrong = ~(np.abs(found - defined) <= _TOLERANCE * (1 + scale)) & np.isfinite(scale)
+    return f"it gives {found[wrong][0]:.10g}, where the definition gives {defined[wrong][0]:.10g}" if wrong.any() else ""
+
+
+def _check_twin(claim: Claim, twin: Twin, quantity: Term, rng: np.random.Generator) -> TwinCheck:
+    function = twin.function.func if isinstance(twin.function, partial) else twin.function
+    name = f"numerics.{function.__name__}"
+    # A claim that mentions every term involved gets instances that give each of them a value.
+    probe = reduce(Term.__and__, (Equal(term, term) for term in (twin.quantity, *twin.args)))
+    problem, count = problems_of(replace(claim, conclusion=probe))[0], 0
+    for batch in _batches(problem, _FLOAT_INSTANCES, rng):
+        evaluator = Evaluator(FLOATS, batch, problem.experiment.outcomes(batch, FLOATS), use_twins=False)
+        count += batch.count
+        try:
+            found = np.asarray(twin.function(*map(evaluator.value, twin.args)), dtype=float)
+        except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+            return TwinCheck(name, quantity, count, f"it raises {type(error).__name__}: {error}")
+        if disagreement := _disagreement(found, evaluator.value(twin.quantity)):
+            return TwinCheck(name, quantity, count, disagreement)
+    return TwinCheck(name, quantity, count)
+
+
+def _check_floats(claim: Claim, rng: np.random.Generator) -> TwinCheck:
+    name, free, count = "the float computation", set(claim.variables), 0
+    relations = (term for term in unfolded(claim.conclusion) if term.label in RELATIONS)
+    first = next((term for term in relations if free.issuperset(term.variables)), None)
+    for problem in problems_of(claim) if first is not None else ():
+        builder, experiment = Builder(problem), problem.experiment
+        for batch in _batches(problem, 4 * _EXACT_INSTANCES, rng, rounded=True):
+            for row in range(min(batch.count, _EXACT_INSTANCES)):
+                exact = builder.exactly(batch.take([row]))
+                floats = exact.as_floats()
+                count += 1
+                with ctx.workprec(128):
+                    exactly = Evaluator(EXACT, exact, experiment.outcomes(exact, EXACT))
+                    quickly = Evaluator(FLOATS, floats, experiment.outcomes(floats, FLOATS))
+                    for side in first.args:
+                        found, defined = quickly.value(side), exactly.value(side).astype(float)
+                        if found.shape[1] == defined.shape[1] == 1 and (wrong := _disagreement(found, defined)):
+                            return TwinCheck(name, side, count, f"on {problem.words}, {wrong}")
+    return TwinCheck(name, claim.conclusion, count)
