@@ -15,7 +15,7 @@ REGRET_IDENTITY = Result(
     title="Regret decomposition",
     topic="bandits",
     source=learning_theory("29.7"),
-    summary="Whatever the algorithm, its expected regret is each arm's gap times how often it pulls that arm.",
+    summary="Whatever the algorithm, its expected regret adds up each arm's gap times its number of pulls.",
     parts=(
         Claim(
             "identity",

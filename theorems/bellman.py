@@ -9,7 +9,6 @@ from theorems.vocabulary.common import gamma, k, n
 from theorems.vocabulary.mdp import P, pi, policy_transitions
 from theorems.vocabulary.norms import identity, invertible, sup_norm
 
-
 I = identity()  # noqa: E741 (the textbook's name)
 P_pi = policy_transitions(P, pi)
 resolvent = inverse(I - gamma * P_pi)

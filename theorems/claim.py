@@ -90,7 +90,9 @@ class Claim:
         for name in self.without:
             if name not in known:
                 listed = ", ".join(sorted(known))
-                raise ValueError(f"the setting '{self.setting.name}' has no assumption '{name}': it has {listed}")
+                raise ValueError(
+                    f"the setting '{self.setting.name}' has no assumption '{name}': it has {listed}"
+                )
         named: dict[str, Variable] = {}
         for variable in self.variables:
             if named.setdefault(variable.name, variable) != variable:

@@ -5,8 +5,22 @@ from dataclasses import replace
 import numerics
 from theorems.claim import Claim, Twin
 from theorems.entry import Pitfall, Result, learning_theory
-from theorems.language import Exists, Iff, IndexSet, Kind, Pr, Sum, Table, Term, Type, Variable
-from theorems.language import ceiling, index, log, sqrt
+from theorems.language import (
+    Exists,
+    Iff,
+    IndexSet,
+    Kind,
+    Pr,
+    Sum,
+    Table,
+    Term,
+    Type,
+    Variable,
+    ceiling,
+    index,
+    log,
+    sqrt,
+)
 from theorems.settings import ALGEBRA, GENERATIVE, SAMPLES
 from theorems.vocabulary.common import A, S, a, delta, epsilon, n, s
 from theorems.vocabulary.mdp import r

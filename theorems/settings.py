@@ -42,9 +42,7 @@ _PARAMETERS = (
 _DYNAMICS = (
     *_distributions("stochastic", "transition", P, P_tilde),
     *_distributions("policy", "action", pi, pi_prime),
-    Assumption(
-        "finite", words="There are finitely many states and actions.", about=(S, A), in_types=True
-    ),
+    Assumption("finite", words="There are finitely many states and actions.", about=(S, A), in_types=True),
     Assumption(
         "markov",
         words="The next state's law depends on the state and action alone, so one table P describes it.",
@@ -76,7 +74,9 @@ SAMPLES = Setting(
     (
         Assumption("independence", words="The samples are independent.", about=(X,)),
         Assumption("fixed-n", words="The number of samples is fixed before any is seen.", about=(X,)),
-        Assumption("same-law", words="All samples have one law (without it, μ is their average mean).", about=(X,)),
+        Assumption(
+            "same-law", words="All samples have one law (without it, μ is their average mean).", about=(X,)
+        ),
         _unit_range("sample", X, mu),
         *_PARAMETERS,
     ),

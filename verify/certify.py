@@ -40,7 +40,7 @@ class Certifier:
     tests_left: int = TESTS_PER_CLAIM
 
     def work_out(self, problem: Problem, batch: Batch) -> Instance:
-        """The conclusion on one instance of rationals. Raises `Unmet` if that is not an instance of the claim."""
+        """The conclusion on one instance of rationals. Raises `Unmet` if it breaks an assumption."""
         _require_rationals(batch)
         with ctx.workprec(_PRECISIONS[0]):
             # These come first, since outcomes mean nothing unless their chances are a law.
@@ -64,7 +64,9 @@ class Certifier:
         self.tests_left -= 1
         experiment = problem.experiment
         runs = min(_MOST_RUNS, _MOST_WORK // experiment.cost(batch.sizes, drawn=True))
-        records, times = np.unique(experiment.draw(batch.as_floats(), runs, self.rng)[0], axis=0, return_counts=True)
+        records, times = np.unique(
+            experiment.draw(batch.as_floats(), runs, self.rng)[0], axis=0, return_counts=True
+        )
         drawn = Outcomes(EXACT.integers(times)[None] / runs, experiment.read(records[None], batch, EXACT))
         enclosures = {
             term: np.full((1, 1, *drawn.values[term].shape[2:]), scalars.between(fmpq(low), fmpq(high)))
@@ -100,12 +102,17 @@ def _explained(problem: Problem, evaluator: Evaluator, method: Method | None) ->
     # That every drawn outcome obeys a claim about all of them shows nothing.
     unsettled = truth == OPEN or (truth == 1 and method is Method.STATISTICAL and len(truths) > 1)
     has_balls = any(side.value[0] in "~[" for side in (left, right)) or any(
-        x.dtype == object and not isinstance(x.flat[0], fmpq | scalars.Extended) for x in evaluator.top.cache.values()
+        x.dtype == object and not isinstance(x.flat[0], fmpq | scalars.Extended)
+        for x in evaluator.top.cache.values()
     )
     told = {v for each in experiment.conditions for v in each.variables} - set(problem.claim.variables)
     return Instance(
         values=stored.written(problem, batch),
-        shown=tuple(v for v in (*problem.sizes.values(), *problem.parameters) if v not in told and v in problem.claim.variables),
+        shown=tuple(
+            v
+            for v in (*problem.sizes.values(), *problem.parameters)
+            if v not in told and v in problem.claim.variables
+        ),
         story=tuple(experiment.story(batch)),
         holds=None if unsettled else bool(truth),
         relation=relation,
@@ -158,7 +165,9 @@ class _Locator:
         return term, Side(left, words[self._truth(left)], None), Side(right, words[self._truth(right)], None)
 
     def _compared(self, relation: Term) -> tuple[Term, Side, Side]:
-        left, right = np.broadcast_arrays(*map(self.pick, self.evaluator.aligned(relation, self.evaluator.top)))
+        left, right = np.broadcast_arrays(
+            *map(self.pick, self.evaluator.aligned(relation, self.evaluator.top))
+        )
         truths = self.evaluator.compare(relation.label, left, right)
         # Among entries that are equally true, the one with the least to spare says the most.
         spare = np.nan_to_num(np.abs(np.nan_to_num(left.astype(float)) - np.nan_to_num(right.astype(float))))

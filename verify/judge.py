@@ -26,8 +26,8 @@ def judge(claim: Claim, *, seed: int = 0, effort: str | Effort = "normal", dropp
         with np.errstate(all="ignore"):
             twins = () if dropping else check_twins(claim, seed)
             finding = _searched(claim, Hunt(problems_of(claim, dropping), budget, seed), not dropping)
-    except Untestable as reason:
-        return Finding(claim, Verdict.UNDECIDED, str(reason))
+    except Untestable as obstacle:
+        return Finding(claim, Verdict.UNDECIDED, str(obstacle))
     broken = next((twin for twin in twins if twin.disagreement), None)
     if broken and finding.verdict is not Verdict.REFUTED:
         reason = f"{broken.name} disagrees with {broken.quantity}: {broken.disagreement}"
@@ -61,8 +61,10 @@ def _searched(claim: Claim, hunt: Hunt, wants_tightness: bool) -> Finding:
         finding = replace(finding, undefined_at=at, undefined=finding.undefined if at else 0)
     if doubt := _doubt(finding, evidence.unsettled):
         return replace(finding, verdict=Verdict.UNDECIDED, reason=doubt)
-    reason = "" if finding.at_risk else "no instance could have failed: its premise or its bound was always idle"
-    return replace(finding, reason=reason, tightest=tightest, tightness=tightest and tightest.ratio)
+    reason = (
+        "" if finding.at_risk else "no instance could have failed: its premise or its bound was always idle"
+    )
+    return replace(finding, reason=reason, tightest=tightest, tightness=tightest.ratio if tightest else None)
 
 
 def _doubt(finding: Finding, unsettled: Instance | None) -> str:

@@ -6,7 +6,7 @@ from functools import cached_property, reduce
 from math import prod
 
 from theorems.claim import Claim
-from theorems.language import Kind, Number, Term, Variable, size
+from theorems.language import INTEGER, Kind, Number, Term, Variable, size
 from theorems.language.binders import Iterate, Reduce, Table, ends
 from theorems.language.operators import AVERAGES, RELATIONS, Op
 from theorems.language.symbols import Call
@@ -48,7 +48,7 @@ class Problem:
         # Whatever sets the length of a loop is shared by a batch, like the sizes of its axes.
         loops = {v.name: v for part in parts for v in _loop_lengths(part) if v in free}
         self.sizes = {**self.axis_sizes, **loops}
-        self.sizes |= {v.name: v for v in free if v.name in experiment.ladders}
+        self.sizes |= {name: Variable(name, INTEGER) for name in experiment.ladders}
         self.parameters = tuple(
             v for v in free if not (v.name in self.sizes or v.type.random or v in experiment.supplies)
         )

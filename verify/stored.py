@@ -25,7 +25,7 @@ def written(problem: Problem, batch: Batch) -> dict[str, Any]:
     stored |= batch.sizes
     for variable in problem.parameters:
         convert = int if variable.type.kind is Kind.INTEGER else str
-        stored[variable.name] = np.frompyfunc(convert, 1, 1)(batch.values[variable]).tolist()[0]
+        stored[variable.name] = np.asarray(np.frompyfunc(convert, 1, 1)(batch.values[variable])).tolist()[0]
     return stored | problem.experiment.written(batch)
 
 

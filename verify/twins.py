@@ -7,7 +7,7 @@ import numpy as np
 from flint import ctx
 
 from theorems.claim import Claim, Twin
-from theorems.language import Equal, Kind, Term
+from theorems.language import Equal, Term
 from theorems.language.operators import RELATIONS
 from theorems.language.symbols import Call
 from verify.evaluation.batch import Batch
@@ -36,8 +36,13 @@ def check_twins(claim: Claim, seed: int) -> tuple[TwinCheck, ...]:
         for term in unfolded(each)
         if isinstance(term, Call) and free.issuperset(term.variables)
     }
-    of_symbols = [Twin(call.unfolded, symbol.twin, call.args) for symbol, call in calls.items() if symbol.twin]
-    shown = [*(twin.quantity for twin in claim.twins), *(call for symbol, call in calls.items() if symbol.twin)]
+    of_symbols = [
+        Twin(call.unfolded, symbol.twin, call.args) for symbol, call in calls.items() if symbol.twin
+    ]
+    shown = [
+        *(twin.quantity for twin in claim.twins),
+        *(call for symbol, call in calls.items() if symbol.twin),
+    ]
     checks = [
         _check_twin(claim, twin, quantity, rng)
         for twin, quantity in zip((*claim.twins, *of_symbols), shown, strict=True)
@@ -51,7 +56,9 @@ def _batches(problem: Problem, count: int, rng: np.random.Generator, rounded: bo
     for wanted in ((2, 3), (3, 2)) if all(ladders.rungs.values()) else ():
         chosen: dict[str, int] = {}
         for position, name in enumerate(ladders.rungs):
-            chosen[name] = min(ladders.affordable(name, chosen), key=lambda rung: abs(rung - wanted[position % 2]))
+            chosen[name] = min(
+                ladders.affordable(name, chosen), key=lambda rung: abs(rung - wanted[position % 2])
+            )
         batch = builder.draw(rng, sizes := ladders.completed(chosen), count)
         if rounded:
             batch = builder.repair(batch.updated({v: np.round(x * 20) / 20 for v, x in batch.values.items()}))
@@ -68,7 +75,11 @@ def _disagreement(found: Array, defined: Array) -> str:
     found, defined = np.broadcast_arrays(found, defined)
     scale = np.abs(defined).reshape(len(defined), -1).max(axis=1).reshape(-1, *(1,) * (defined.ndim - 1))
     wrong = ~(np.abs(found - defined) <= _TOLERANCE * (1 + scale)) & np.isfinite(scale)
-    return f"it gives {found[wrong][0]:.10g}, where the definition gives {defined[wrong][0]:.10g}" if wrong.any() else ""
+    return (
+        f"it gives {found[wrong][0]:.10g}, where the definition gives {defined[wrong][0]:.10g}"
+        if wrong.any()
+        else ""
+    )
 
 
 def _check_twin(claim: Claim, twin: Twin, quantity: Term, rng: np.random.Generator) -> TwinCheck:
@@ -92,8 +103,8 @@ def _check_twin(claim: Claim, twin: Twin, quantity: Term, rng: np.random.Generat
 def _check_floats(claim: Claim, rng: np.random.Generator) -> TwinCheck:
     name, free, count = "the float computation", set(claim.variables), 0
     relations = (term for term in unfolded(claim.conclusion) if term.label in RELATIONS)
-    first = next((term for term in relations if free.issuperset(term.variables)), None)
-    for problem in problems_of(claim) if first is not None else ():
+    sides = next((term.args for term in relations if free.issuperset(term.variables)), ())
+    for problem in problems_of(claim) if sides else ():
         builder, experiment = Builder(problem), problem.experiment
         for batch in _batches(problem, 4 * _EXACT_INSTANCES, rng, rounded=True):
             for row in range(min(batch.count, _EXACT_INSTANCES)):
@@ -103,8 +114,10 @@ def _check_floats(claim: Claim, rng: np.random.Generator) -> TwinCheck:
                 with ctx.workprec(128):
                     exactly = Evaluator(EXACT, exact, experiment.outcomes(exact, EXACT))
                     quickly = Evaluator(FLOATS, floats, experiment.outcomes(floats, FLOATS))
-                    for side in first.args:
+                    for side in sides:
                         found, defined = quickly.value(side), exactly.value(side).astype(float)
-                        if found.shape[1] == defined.shape[1] == 1 and (wrong := _disagreement(found, defined)):
+                        if found.shape[1] == defined.shape[1] == 1 and (
+                            wrong := _disagreement(found, defined)
+                        ):
                             return TwinCheck(name, side, count, f"on {problem.words}, {wrong}")
     return TwinCheck(name, claim.conclusion, count)

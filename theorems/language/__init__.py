@@ -2,8 +2,30 @@
 
 from theorems.language.binders import Function, Iterate, Lambda, Table
 from theorems.language.functions import (
-    E, Equal, Exists, Finite, ForAll, If, Iff, Implies, Indicator, Max, Min, Pr, Product, Sum,
-    ceiling, exp, floor, inverse, larger, log, rank, smaller, sqrt, transpose,
+    E,
+    Equal,
+    Exists,
+    Finite,
+    ForAll,
+    If,
+    Iff,
+    Implies,
+    Indicator,
+    Max,
+    Min,
+    Pr,
+    Product,
+    Sum,
+    ceiling,
+    exp,
+    floor,
+    inverse,
+    larger,
+    log,
+    rank,
+    smaller,
+    sqrt,
+    transpose,
 )
 from theorems.language.lowering import Lowered, lower, side_conditions
 from theorems.language.printing import latex, text

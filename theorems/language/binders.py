@@ -8,11 +8,15 @@ from enum import Enum
 from functools import cached_property
 from typing import ClassVar, Self
 
-from theorems.language.term import Apply, Name, Number, Operand, Place, Term, Variable, as_term, oo, size
 from theorems.language.operators import Op
+from theorems.language.term import Apply, Name, Number, Operand, Place, Term, Variable, as_term, oo, size
 from theorems.language.types import INTEGER, TRUTH, IllTyped, IndexSet, Kind, Type
 
 ALWAYS = Apply(Op.EQ, 0, 0)
+
+
+def as_indices(given: Variable | tuple[Variable, ...]) -> tuple[Variable, ...]:
+    return (given,) if isinstance(given, Variable) else given
 
 
 class Binder(Term):
@@ -126,7 +130,7 @@ class Table(Binder):
     """`Table(s, body)` is the vector whose entry s is `body`; `Table((s, a), body)` has two axes."""
 
     def __new__(cls, indices: Variable | tuple[Variable, ...], body: Operand) -> Self:
-        first, *rest = indices if isinstance(indices, tuple) else (indices,)
+        first, *rest = as_indices(indices)
         return cls.build(None, first, Table(tuple(rest), body) if rest else as_term(body))
 
     def _infer_type(self) -> Type:
@@ -174,8 +178,7 @@ class Lambda(Binder):
     """A function, to substitute for a `Function` variable."""
 
     def __new__(cls, parameters: Variable | tuple[Variable, ...], body: Operand) -> Self:
-        names = parameters if isinstance(parameters, tuple) else (parameters,)
-        return cls.build(None, *names, as_term(body))
+        return cls.build(None, *as_indices(parameters), as_term(body))
 
     def _infer_type(self) -> Type:
         return FunctionType(parameters=tuple(name.type for name in self.bound), result=self.body.type)

@@ -1,6 +1,6 @@
 """Builders for what Python has no operator for, named as they are read aloud."""
 
-from theorems.language.binders import ALWAYS, Fold, Reduce, ends
+from theorems.language.binders import ALWAYS, Fold, Reduce, as_indices, ends
 from theorems.language.operators import Op
 from theorems.language.term import Apply, Operand, Term, Variable, as_term
 from theorems.language.types import IllTyped
@@ -26,7 +26,7 @@ class _Folder:
     def __call__(
         self, indices: Indices, body: Operand, over: Range | None = None, where: Term = ALWAYS
     ) -> Term:
-        first, *rest = indices if isinstance(indices, tuple) else (indices,)
+        first, *rest = as_indices(indices)
         if rest:
             return self(first, self(tuple(rest), body, over, where), over)
         if over is None:

@@ -8,7 +8,7 @@ from typing import Any
 import sympy
 
 from theorems.language.binders import ALWAYS, Fold, Reduce
-from theorems.language.functions import Equal, ForAll, Finite, Implies, rank
+from theorems.language.functions import Equal, Finite, ForAll, Implies, rank
 from theorems.language.operators import Op
 from theorems.language.symbols import Call
 from theorems.language.term import PI, Apply, Constant, Number, Term, Variable, size

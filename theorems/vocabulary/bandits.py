@@ -1,8 +1,21 @@
 """A bandit with K arms, played for T rounds."""
 
 import numerics
-from theorems.language import REAL, E, Equal, Indicator, Kind, Max, Sum, Table, Term, Type, Variable
-from theorems.language import index, symbol
+from theorems.language import (
+    REAL,
+    E,
+    Equal,
+    Indicator,
+    Kind,
+    Max,
+    Sum,
+    Table,
+    Term,
+    Type,
+    Variable,
+    index,
+    symbol,
+)
 from theorems.vocabulary.common import Arms, Rounds, T
 
 arm, t = index("a", Arms), index("t", Rounds)

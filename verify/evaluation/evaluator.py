@@ -124,7 +124,9 @@ class Evaluator:
             except InvalidInput:
                 pass
         result = self.value(term.unfolded, scope)
-        return result if term.domain is None else self._only(self.value(term.domain, scope) == 1, result, term)
+        return (
+            result if term.domain is None else self._only(self.value(term.domain, scope) == 1, result, term)
+        )
 
     def _only(self, valid: Array, x: Array, term: Term) -> Array:
         """`x` where it is valid, and undefined elsewhere."""
@@ -139,7 +141,7 @@ class Evaluator:
             case Op.ENTRY:
                 return self._entry(term, scope)
             case Op.MATMUL:
-                return self._contract(*(self.value(arg, scope) for arg in term.args), scope)
+                return self._contract(self.value(term.args[0], scope), self.value(term.args[1], scope), scope)
             case Op.MATRIX_POWER:
                 return self._matrix_power(term, scope)
             case Op.EXPECTATION:
@@ -244,7 +246,9 @@ class Evaluator:
             values = np.arange(low.min(), max(high.max(), low.min()) + 1)
             inner = self._along(name, values, scope)
             included = np.where(low_valid & high_valid, (low <= values) & (values <= high), OPEN)
-        return inner, included if term.where == ALWAYS else np.minimum(included, self.value(term.where, inner))
+        return inner, included if term.where == ALWAYS else np.minimum(
+            included, self.value(term.where, inner)
+        )
 
     def _reduce(self, term: Reduce, scope: Scope) -> Array:
         inner, included = self.enter(term, scope)
@@ -260,7 +264,9 @@ class Evaluator:
             Fold.MIN: (numbers.smaller, numbers.infinity),
         }[term.label]
         if body.shape[axis] < included.shape[axis] or included.min() < 1:
-            body = self._only(included != OPEN, np.where(padded(included, body.ndim) == 0, neutral, body), term)
+            body = self._only(
+                included != OPEN, np.where(padded(included, body.ndim) == 0, neutral, body), term
+            )
         return _fold(combine, body, axis)
 
     def _table(self, term: Table, scope: Scope) -> Array:

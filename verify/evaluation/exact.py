@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
+from math import factorial
 from typing import Any
 
 import numpy as np
@@ -76,7 +77,7 @@ def _geometric_series(matrix: Array) -> Any:
 
 @cache
 def _factorial(count: int) -> fmpz:
-    return fmpz.fac_ui(count)
+    return fmpz(factorial(count))
 
 
 def _representable(x: Scalar, upwards: bool) -> Scalar:
@@ -147,7 +148,9 @@ class Exact:
         return np.asarray(orders * _entrywise(factor, counts.astype(object), chances).prod(axis=-1))
 
     def probability(self, weights: Array, truth: Array) -> Array:
-        low, high = (np.where(truth >= least, weights, ZERO).sum(axis=1, keepdims=True) for least in (1, OPEN))
+        low, high = (
+            np.where(truth >= least, weights, ZERO).sum(axis=1, keepdims=True) for least in (1, OPEN)
+        )
         return _entrywise(scalars.between, low, high)
 
     def representable(self, x: Array, upwards: bool) -> Array:

@@ -14,7 +14,7 @@ _DOUBLINGS = 30
 
 
 def tie_width(left: Array, right: Array) -> Array:
-    return np.minimum(_RELATIVE_TIE * np.abs(right), 1e290) + _ABSOLUTE_TIE  # type: ignore[no-any-return]
+    return np.minimum(_RELATIVE_TIE * np.abs(right), 1e290) + _ABSOLUTE_TIE
 
 
 class Floats:
@@ -101,7 +101,9 @@ class Floats:
 
     def multinomial(self, counts: Array, chances: Array) -> Array:
         totals = counts.sum(axis=-1)
-        log_factorial = np.concatenate([[0], np.cumsum(np.log(np.arange(1, np.abs(counts).max() + totals.max() + 1)))])
+        log_factorial = np.concatenate(
+            [[0], np.cumsum(np.log(np.arange(1, np.abs(counts).max() + totals.max() + 1)))]
+        )
         terms = counts * np.log(np.maximum(chances, 1e-300)) - log_factorial[np.abs(counts)]
         possible = ((counts >= 0) & ((counts == 0) | (chances > 0))).all(axis=-1)
         return np.where(possible, np.exp(log_factorial[totals] + terms.sum(axis=-1)), 0)

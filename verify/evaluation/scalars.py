@@ -12,7 +12,8 @@ from flint import arb, fmpq
 from verify.evaluation.numbers import OPEN
 
 Scalar = Any
-ZERO, ONE = fmpq(0), fmpq(1)
+ZERO: Scalar = fmpq(0)
+ONE: Scalar = fmpq(1)
 _LARGEST_RATIONAL_BITS = 1_000_000
 
 
@@ -23,7 +24,9 @@ class Extended:
     sign: int
 
     def __add__(self, other: Scalar) -> Extended:
-        agrees = other == self if isinstance(other, Extended) else not isinstance(other, arb) or other.is_finite()
+        agrees = (
+            other == self if isinstance(other, Extended) else not isinstance(other, arb) or other.is_finite()
+        )
         return self if agrees else UNDEFINED
 
     def __mul__(self, other: Scalar) -> Extended:
@@ -35,10 +38,10 @@ class Extended:
     def __neg__(self) -> Extended:
         return Extended(-self.sign)
 
-    def __sub__(self, other: Scalar) -> Extended:
+    def __sub__(self, other: Scalar) -> Scalar:
         return self + -other
 
-    def __rsub__(self, other: Scalar) -> Extended:
+    def __rsub__(self, other: Scalar) -> Scalar:
         return -self + other
 
     def __abs__(self) -> Extended:

@@ -59,10 +59,14 @@ def _split(body: Term, k: Variable, series: Reduce) -> _Summand:
         if not base.type.axes:
             return _Summand(base, None, lambda total: total)
     if body.label is Op.MULTIPLY and len(varying) == 2:
-        plain, other = sorted((_split(arg, k, series) for arg in body.args), key=lambda s: s.matrix is not None)
+        plain, other = sorted(
+            (_split(arg, k, series) for arg in body.args), key=lambda s: s.matrix is not None
+        )
         if plain.matrix is None:
             coefficient = plain.around(Number(1))
-            return _Summand(plain.scalar * other.scalar, other.matrix, lambda x: coefficient * other.around(x))
+            return _Summand(
+                plain.scalar * other.scalar, other.matrix, lambda x: coefficient * other.around(x)
+            )
     is_linear = body.label in (Op.MULTIPLY, Op.MATMUL) and len(varying) == 1
     if is_linear or (body.label in (Op.NEGATE, Op.DIVIDE, Op.ENTRY, Op.TRANSPOSE) and varying == [0]):
         (position,) = varying

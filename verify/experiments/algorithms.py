@@ -14,7 +14,8 @@ from verify.evaluation.numbers import OPEN, Array, Untestable
 exploration = Variable("exploration")
 
 Law = list[fmpq]
-Pulls, Sums = Sequence[int], Sequence[fmpq]
+Pulls = Sequence[int]
+Sums = Sequence[fmpq]
 
 
 def _leader(pulls: Pulls, sums: Sums, log_t: scalars.Scalar) -> Law:
@@ -59,7 +60,8 @@ def _thompson(t: int, pulls: Pulls, sums: Sums, epsilon: fmpq) -> Law:
     ]
     below = [density.integral() for density in densities]
     return [
-        prod(below[:arm] + below[arm + 1 :], start=density).integral()(1) for arm, density in enumerate(densities)
+        prod(below[:arm] + below[arm + 1 :], start=density).integral()(1)
+        for arm, density in enumerate(densities)
     ]
 
 

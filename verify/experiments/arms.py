@@ -14,8 +14,17 @@ from theorems.vocabulary.common import Arms, K, T
 from verify.evaluation.batch import Batch, Sizes
 from verify.evaluation.numbers import Array, Numbers
 from verify.experiments.base import (
-    Atoms, Experiment, a_chance, combinations, coupling, distribution, joint_law, law_in_words, law_variables,
-    repeat_chance, sometimes,
+    Atoms,
+    Experiment,
+    a_chance,
+    combinations,
+    coupling,
+    distribution,
+    joint_law,
+    law_in_words,
+    law_variables,
+    repeat_chance,
+    sometimes,
 )
 
 values, chances = law_variables(Arms)
@@ -34,7 +43,10 @@ class Play(Experiment):
         self.supplies = (chosen, received) if paths else (pulls, total_reward)
         self.support = {offered: values}
         j = index("j", Atoms)
-        self.conditions = (*distribution(chances), Equal(means, Table(arm, Sum(j, chances[arm, j] * values[arm, j]))))
+        self.conditions = (
+            *distribution(chances),
+            Equal(means, Table(arm, Sum(j, chances[arm, j] * values[arm, j]))),
+        )
         for name, conditions in (
             ("independence", a_chance(repeat_chance)),
             ("independent-arms", a_chance(coupling)),
@@ -66,7 +78,9 @@ class Play(Experiment):
         for t in range(1, rounds + 1):
             step = _step(arms * atoms, t, self.paths)
             law = first_law if t == 1 else later_law
-            policy = self.policy(t, step.counts.reshape(-1, arms, atoms), batch, (weights > 0).any(axis=(0, 1)))
+            policy = self.policy(
+                t, step.counts.reshape(-1, arms, atoms), batch, np.asarray((weights > 0).any(axis=(0, 1)))
+            )
             if policy.shape[2] == 1:
                 moves = policy[:, None, :, 0, :, None] * np.tensordot(law, pays, 1)[:, :, None]
             else:
@@ -97,7 +111,10 @@ class Play(Experiment):
     def read(self, records: Array, batch: Batch, numbers: Numbers) -> Mapping[Term, Array]:
         paid, atoms = batch.values[values].reshape(batch.count, 1, -1), batch.sizes[Atoms.size]
         if self.paths:
-            return {chosen: numbers.integers(records // atoms + 1), received: np.take_along_axis(paid, records, -1)}
+            return {
+                chosen: numbers.integers(records // atoms + 1),
+                received: np.take_along_axis(paid, records, -1),
+            }
         return {
             pulls: numbers.integers(records.reshape(*records.shape[:2], -1, atoms).sum(axis=-1)),
             total_reward: (numbers.integers(records) @ paid.swapaxes(1, 2))[..., 0],

@@ -58,7 +58,9 @@ class NamedPlay(Play):
 
     def draw(self, batch: Batch, runs: int, rng: np.random.Generator) -> Array:
         twin, rounds = self.algorithm.twin(batch.values.get(exploration, np.zeros(1))), batch.sizes[T.name]
-        result = numerics.simulate(twin, batch.values[values], batch.values[chances], rounds, runs, rng, self.paths)
+        result = numerics.simulate(
+            twin, batch.values[values], batch.values[chances], rounds, runs, rng, self.paths
+        )
         if result.arms is None or result.atoms is None:
             return result.counts.reshape(batch.count, runs, -1)
         return result.arms * batch.sizes[Atoms.size] + result.atoms
@@ -79,7 +81,9 @@ class TablePlay(Play):
     def __init__(self, relaxes: list[str]) -> None:
         super().__init__(True, relaxes)
         self.peeks = "nonanticipation" in relaxes
-        self.words = f"bandits under {'clairvoyant' if self.peeks else 'arbitrary history-dependent'} algorithms"
+        self.words = (
+            f"bandits under {'clairvoyant' if self.peeks else 'arbitrary history-dependent'} algorithms"
+        )
         self.conditions += distribution(rule)
         self.ladders = {Atoms.size: (2, 2, 3), K.name: (1, 2, 2, 2, 3, 4), T.name: (1, 2, 3, 4, 5)}
 
@@ -95,7 +99,9 @@ class TablePlay(Play):
 
     def policy(self, t: int, counts: Array, batch: Batch, reached: Array) -> Array:
         first, last = (self._situations_before(each, batch.sizes) for each in (t, t + 1))
-        return batch.values[rule][:, first:last].reshape(batch.count, len(counts), self._seen(batch.sizes), -1)
+        return batch.values[rule][:, first:last].reshape(
+            batch.count, len(counts), self._seen(batch.sizes), -1
+        )
 
     def _rows(self, batch: Batch) -> Iterator[tuple[list[tuple[int, int]], list[int], Array]]:
         """Each situation's history of (arm, value), the values in sight, and its law. All count from 0."""
@@ -129,7 +135,11 @@ class TablePlay(Play):
                 if history:
                     when.append("after " + " and ".join(f"arm {a + 1} paid {paid[a, j]}" for a, j in history))
                 if sight:
-                    when.append(f"seeing the rewards ({', '.join(str(paid[a, j]) for a, j in enumerate(sight))})")
-                picks = [f"arm {a + 1}" + (f" (chance {p})" if p < 1 else "") for a, p in enumerate(law) if p > 0]
+                    when.append(
+                        f"seeing the rewards ({', '.join(str(paid[a, j]) for a, j in enumerate(sight))})"
+                    )
+                picks = [
+                    f"arm {a + 1}" + (f" (chance {p})" if p < 1 else "") for a, p in enumerate(law) if p > 0
+                ]
                 lines.append(f"{', '.join(when)}, the algorithm pulls {' or '.join(picks)}.")
         return lines

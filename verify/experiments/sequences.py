@@ -11,8 +11,17 @@ from theorems.vocabulary.samples import X, mu
 from verify.evaluation.batch import Batch, Sizes
 from verify.evaluation.numbers import Array, Numbers
 from verify.experiments.base import (
-    FEW_ATOMS, Atoms, Experiment, a_chance, combinations, distribution, joint_law, law_in_words,
-    law_variables, repeat_chance, sometimes,
+    FEW_ATOMS,
+    Atoms,
+    Experiment,
+    a_chance,
+    combinations,
+    distribution,
+    joint_law,
+    law_in_words,
+    law_variables,
+    repeat_chance,
+    sometimes,
 )
 from verify.experiments.streams import SAMPLE_SIZES
 

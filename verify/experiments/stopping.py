@@ -50,8 +50,12 @@ class Stopped(Streams):
         everywhere = Outcomes(np.full((1, len(nodes)), 1 / len(nodes)), self.read(records, batch, FLOATS))
         payoff = Evaluator(FLOATS, batch, everywhere).value(self.payoff)
         payoff = payoff.reshape(*payoff.shape[:2], -1)[..., 0]
-        payoff = np.broadcast_to(self.sign * np.where(np.isfinite(payoff), payoff, 0), (batch.count, len(nodes)))
-        worst = min(self.sign, 0) if self.payoff.type.kind is Kind.TRUTH else payoff.min(axis=1, keepdims=True)
+        payoff = np.broadcast_to(
+            self.sign * np.where(np.isfinite(payoff), payoff, 0), (batch.count, len(nodes))
+        )
+        worst = (
+            min(self.sign, 0) if self.payoff.type.kind is Kind.TRUTH else payoff.min(axis=1, keepdims=True)
+        )
 
         chance = self.by_stream(batch, self.chances)[:, 0, 1:]
         stops, value = payoff > worst, payoff[:, _level(horizon)]
@@ -62,7 +66,9 @@ class Stopped(Streams):
         return batch.updated({stop: stops})
 
     def enumerate(self, batch: Batch, numbers: Numbers) -> tuple[Array, Array]:
-        weights = _ending_weights(self.by_stream(batch, self.chances), batch.values[stop], batch.sizes[n.name])
+        weights = _ending_weights(
+            self.by_stream(batch, self.chances), batch.values[stop], batch.sizes[n.name]
+        )
         reached = weights > 0
         kept = np.argsort(~reached, axis=-1, kind="stable")[..., : reached.sum(axis=-1).max()]
         counts = _nodes(batch.sizes[n.name])[kept]
@@ -71,18 +77,25 @@ class Stopped(Streams):
     def written(self, batch: Batch) -> dict[str, Any]:
         horizon = batch.sizes[n.name]
         paths = _ending_weights(np.ones((1, 1, 2)), batch.values[stop], horizon)[0, 0]
-        early = [(int(low + high), int(high)) for low, high in _nodes(horizon)[paths > 0] if low + high < horizon]
+        early = [
+            (int(low + high), int(high)) for low, high in _nodes(horizon)[paths > 0] if low + high < horizon
+        ]
         return {stop.name: [list(node) for node in early]}
 
     def parsed(self, stored: Mapping[str, Any], sizes: Sizes) -> dict[Variable, Any]:
         listed = {tuple(node) for node in stored[stop.name]}
-        return {stop: np.array([(low + high, high) in listed for low, high in _nodes(sizes[n.name]).tolist()])}
+        return {
+            stop: np.array([(low + high, high) in listed for low, high in _nodes(sizes[n.name]).tolist()])
+        }
 
     def story(self, batch: Batch) -> list[str]:
         when = f"when that moves the mean of {self.payoff} furthest"
         if self.payoff.type.kind is Kind.TRUTH and prod(self.shape(batch.sizes)) == 1:
             when = f"as soon as [{self.payoff}] is {'true' if self.sign > 0 else 'false'}"
-        return [*super().story(batch), f"Sampling stops {when}, and at the latest after {batch.sizes[n.name]} samples."]
+        return [
+            *super().story(batch),
+            f"Sampling stops {when}, and at the latest after {batch.sizes[n.name]} samples.",
+        ]
 
 
 def _level(t: int) -> slice:

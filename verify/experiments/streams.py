@@ -13,8 +13,18 @@ from theorems.vocabulary.common import indices_of, n
 from verify.evaluation.batch import Batch, Sizes
 from verify.evaluation.numbers import Array, Numbers
 from verify.experiments.base import (
-    FEW_ATOMS, Atoms, Experiment, a_chance, combinations, coupling, distribution, joint_law, law_in_words,
-    law_variables, repeat_chance, sometimes,
+    FEW_ATOMS,
+    Atoms,
+    Experiment,
+    a_chance,
+    combinations,
+    coupling,
+    distribution,
+    joint_law,
+    law_in_words,
+    law_variables,
+    repeat_chance,
+    sometimes,
 )
 
 SAMPLE_SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 24, 32, 48, 64, 96, 128, 256, 512, 1024, 2048)
@@ -118,7 +128,10 @@ class FixedCounts(Streams):
         return batch.values[self.source.count].astype(float).astype(int).reshape(batch.count, -1)
 
     def enumerate(self, batch: Batch, numbers: Numbers) -> tuple[Array, Array]:
-        planned, chances = self._planned(batch)[:, :, None, None], self.by_stream(batch, self.chances)[:, :, None]
+        planned, chances = (
+            self._planned(batch)[:, :, None, None],
+            self.by_stream(batch, self.chances)[:, :, None],
+        )
         head = _counts_up_to(batch.sizes[n.name], batch.sizes[Atoms.size] - 1)
         last = planned - head.sum(axis=-1, keepdims=True)
         counts = np.concatenate([np.broadcast_to(head, (*last.shape[:3], head.shape[-1])), last], axis=-1)

@@ -38,7 +38,9 @@ class Builder:
     def repair(self, batch: Batch, numbers: Numbers = FLOATS) -> Batch:
         """The nearest instances that follow the recipe."""
         for step in self.steps:
-            batch = batch.updated({step.variable: _repaired(step, batch, _limits(step, batch, numbers), numbers)})
+            batch = batch.updated(
+                {step.variable: _repaired(step, batch, _limits(step, batch, numbers), numbers)}
+            )
         return batch
 
     def exactly(self, batch: Batch) -> Batch:

@@ -22,5 +22,7 @@ def children(builder: Builder, parents: Batch, count: int, rng: Generator) -> Ba
         scaled = np.exp(2 * noise)
         moved = np.where(style == 0, x * scaled, np.where(style == 1, 1 - (1 - x) * scaled, x + size * noise))
         share = padded(np.where(rng.random(count) < 0.5, 1, 1.5 / x[0].size), x.ndim)
-        changed[variable] = np.where((style < 4) & (rng.random(x.shape) < share), np.clip(moved, -1e6, 1e6), x)
+        changed[variable] = np.where(
+            (style < 4) & (rng.random(x.shape) < share), np.clip(moved, -1e6, 1e6), x
+        )
     return builder.repair(builder.tightened(brood.updated(changed), rng.random(count) < 0.7))

@@ -1,6 +1,7 @@
 """Random arrays that favour corners, where counterexamples live. Each has the instance as its first axis."""
 
 from math import prod
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -37,12 +38,12 @@ def unit_tables(rng: Generator, count: int, shape: tuple[int, ...]) -> Array:
     tables = np.round(uniform * steps) / steps
     tables[style == 6] = unit_numbers(rng, int((style == 6).sum()))[:, None]
     tables[style == 7] = np.arange(entries) == (uniform[style == 7, :1] * entries).astype(int)
-    return tables.reshape(count, *shape)
+    return np.asarray(tables).reshape(count, *shape)
 
 
 def magnitudes(rng: Generator, count: int) -> Array:
     """Positive numbers of any order, and most often 1."""
-    options = [1, 1, 1, 2, 10, 4 * rng.random(count) + 0.01, 1000 * _tiny(rng, (count,), 5)]
+    options: list[Any] = [1, 1, 1, 2, 10, 4 * rng.random(count) + 0.01, 1000 * _tiny(rng, (count,), 5)]
     return np.asarray(np.choose(rng.integers(len(options), size=count), options))
 
 
@@ -56,7 +57,14 @@ def distributions(rng: Generator, count: int, shape: tuple[int, ...], among_rows
     target = rng.integers(length, size=(count, rows))
     if among_rows:
         state = np.arange(rows) // (rows // length)
-        moves = [target, target, state, (state + 1) % length, np.minimum(state + 1, length - 1), target[:, :1]]
+        moves = [
+            target,
+            target,
+            state,
+            (state + 1) % length,
+            np.minimum(state + 1, length - 1),
+            target[:, :1],
+        ]
         target = np.choose(_styles(rng, count, rows, len(moves)), moves)
     style = _styles(rng, count, rows, 8)[..., None]
     weights = rng.random((count, rows, length))

@@ -72,7 +72,9 @@ class Hunt:
                 stage()
             if self._refutation:
                 spot, certified = self._refutation
-                return self.simplest(spot, lambda read: read.score > 0, lambda x: x.holds is False) or certified
+                return (
+                    self.simplest(spot, lambda read: read.score > 0, lambda x: x.holds is False) or certified
+                )
         return None
 
     def simplest(
@@ -81,7 +83,10 @@ class Hunt:
         """Shrink in floats while `keeps` is true, and return the last instance that exact numbers accept."""
         builder = self._builders[spot.problem]
         shrinker = Shrinker(
-            builder, self._ladders[spot.problem], lambda batch: keeps(self._read(builder, batch)), _SHRINKING_WORK
+            builder,
+            self._ladders[spot.problem],
+            lambda batch: keeps(self._read(builder, batch)),
+            _SHRINKING_WORK,
         )
         for batch in reversed(shrinker.shrink(spot.batch)):
             instance = self._work_out(builder, batch)
@@ -123,14 +128,18 @@ class Hunt:
     def _fails(self, choices: Choices) -> bool:
         if choices not in self._tried:
             builder, sizes = self._builders[choices.problem], dict(choices.sizes)
-            rng = np.random.default_rng([self._seed, choices.seed, choices.problem, *map(abs, sizes.values())])
+            rng = np.random.default_rng(
+                [self._seed, choices.seed, choices.problem, *map(abs, sizes.values())]
+            )
             batch = builder.draw(rng, sizes, self._batch_size(builder.problem, sizes))
             self._tried[choices] = self._climb(Spot(choices.problem, batch), generations=1)
         return self._tried[choices]
 
     def _climb_far(self) -> None:
         # The best of each shape: one lucky shape must not take every place.
-        by_shape = {(e.problem, *e.batch.sizes.values()): e for e in sorted(self._elites, key=lambda e: e.merit)}
+        by_shape = {
+            (e.problem, *e.batch.sizes.values()): e for e in sorted(self._elites, key=lambda e: e.merit)
+        }
         best = sorted(by_shape.values(), key=lambda elite: -elite.merit)
         largest = sorted(best[2:], key=lambda elite: (-elite.size, -elite.merit))
         for elite in (*best[:2], *largest[:1]):
@@ -195,10 +204,12 @@ class Hunt:
         builder = self._builders[spot.problem]
         failing = np.flatnonzero(reading.score > 0)
         # The largest margin may be an artefact of rounding, so another candidate gets its turn too.
-        for row in dict.fromkeys([reading.score.argmax(), *failing[:1]] if len(failing) else []):
+        for row in dict.fromkeys(
+            [int(reading.score.argmax()), *failing[:1].tolist()] if len(failing) else []
+        ):
             rounded = builder.repair(roundings(spot.batch.take([row])))
             still_failing = np.flatnonzero(self._read(builder, rounded).score > 0)
-            for coarsest in dict.fromkeys([*still_failing[:1], *still_failing[-1:]]):
+            for coarsest in dict.fromkeys([*still_failing[:1].tolist(), *still_failing[-1:].tolist()]):
                 candidate = Spot(spot.problem, rounded.take([coarsest]))
                 instance = self._work_out(builder, candidate.batch)
                 if instance and instance.holds is False:
@@ -211,5 +222,7 @@ class Hunt:
 
     def _work_out(self, builder: Builder, batch: Batch) -> Instance | None:
         with suppress(Unmet):
-            return self._certifier.work_out(builder.problem, builder.exactly(builder.problem.experiment.respond(batch)))
+            return self._certifier.work_out(
+                builder.problem, builder.exactly(builder.problem.experiment.respond(batch))
+            )
         return None

@@ -51,7 +51,12 @@ class Step:
 def recipe_for(problem: Problem) -> list[Step]:
     """A step for each parameter, in an order in which each needs only the earlier ones."""
     planner = _Planner(problem.parameters)
-    relations = [each for condition in problem.conditions if not problem.is_random(condition) for each in _relations(condition)]
+    relations = [
+        each
+        for condition in problem.conditions
+        if not problem.is_random(condition)
+        for each in _relations(condition)
+    ]
     # An equation leaves no freedom, so it has the first pick of the variables.
     for op, left, right, indices in sorted(relations, key=lambda relation: relation[0] is not Op.EQ):
         if op is Op.EQ:
@@ -124,14 +129,18 @@ class _Planner:
                 return
         sides = (_tabled(left, indices), _tabled(right, indices))
         for variable, value in (sides, sides[::-1]):
-            if value.type.axes in ((), variable.type.axes) and (step := self._reserve(variable, value.variables)):
+            if value.type.axes in ((), variable.type.axes) and (
+                step := self._reserve(variable, value.variables)
+            ):
                 step.equals = value
                 return
 
     def inequality(self, small: Term, large: Term, strict: bool) -> None:
         # Moving a number is the least intrusive, and a real one can sit right at the boundary.
         options = [(large, small, "lower"), (small, large, "upper")]
-        for variable, limit, side in sorted(options, key=lambda o: (o[0].type.rank, o[0].type.kind is Kind.INTEGER)):
+        for variable, limit, side in sorted(
+            options, key=lambda o: (o[0].type.rank, o[0].type.kind is Kind.INTEGER)
+        ):
             fits = not variable.type.axes or limit.type.axes in ((), variable.type.axes)
             if fits and (step := self._reserve(variable, limit.variables)):
                 getattr(step, side).append(Bound(limit, strict))
@@ -145,6 +154,10 @@ class _Planner:
             if part.label is Op.SUBTRACT and part.args[0].type == part.args[1].type:
                 for centre, moved in (part.args, part.args[::-1]):
                     others = [*(v for v in small.variables if v != moved), *large.variables]
-                    if isinstance(centre, Variable) and centre in self.steps and (step := self._reserve(moved, others)):
+                    if (
+                        isinstance(centre, Variable)
+                        and centre in self.steps
+                        and (step := self._reserve(moved, others))
+                    ):
                         step.balls.append(Ball(centre, small, large))
                         return

@@ -18,7 +18,9 @@ _MOST_MOVES = 600
 
 def complexity(batch: Batch) -> Array:
     """About how many bits it takes to write each instance down."""
-    x = np.concatenate([np.zeros((batch.count, 1)), *(v.reshape(batch.count, -1) for v in batch.values.values())], 1)
+    x = np.concatenate(
+        [np.zeros((batch.count, 1)), *(v.reshape(batch.count, -1) for v in batch.values.values())], 1
+    )
     distinct, which = np.unique(x, return_inverse=True)
     scaled = distinct[:, None] * _DENOMINATORS
     whole = np.abs(scaled - np.round(scaled)) <= 1e-13 * np.abs(scaled)
@@ -49,7 +51,9 @@ def _joined(batch: Batch, changes: list[dict[Variable, Array]]) -> Batch:
 class Shrinker:
     """Greedy descent. `keeps` says which instances of a batch still show what the first one did."""
 
-    def __init__(self, builder: Builder, ladders: Ladders, keeps: Callable[[Batch], Array], work: int) -> None:
+    def __init__(
+        self, builder: Builder, ladders: Ladders, keeps: Callable[[Batch], Array], work: int
+    ) -> None:
         self._builder, self._ladders, self._keeps, self._work = builder, ladders, keeps, work
 
     def shrink(self, batch: Batch) -> list[Batch]:
@@ -64,7 +68,9 @@ class Shrinker:
     def _best(self, candidates: Batch, to_beat: float = np.inf) -> Batch | None:
         builder = self._builder
         if any(step.tight_side for step in builder.steps):
-            candidates = Batch.join([candidates, builder.tightened(candidates, np.ones(candidates.count, bool))])
+            candidates = Batch.join(
+                [candidates, builder.tightened(candidates, np.ones(candidates.count, bool))]
+            )
         candidates = builder.repair(candidates)
         bits = complexity(candidates)
         order = np.argsort(bits, kind="stable")
@@ -80,19 +86,29 @@ class Shrinker:
 
     def _round(self, batch: Batch) -> Batch | None:
         changes = [{v: _rounded(batch.values[v])} for v in self._builder.free]
-        return self._best(Batch.join([roundings(batch), _joined(batch, [{}, *changes])]), complexity(batch)[0])
+        return self._best(
+            Batch.join([roundings(batch), _joined(batch, [{}, *changes])]), complexity(batch)[0]
+        )
 
     def _simpler(self, batch: Batch) -> Batch | None:
         free, values = self._builder.free, batch.values
         changes = [{v: np.concatenate(list(_variants(values[v])))[:_MOST_MOVES]} for v in free]
         changes += [{v: values[other]} for v in free for other in free if other != v and other.type == v.type]
-        changes += [{v: _rescaled(values[v], values[v]), other: _rescaled(values[other], values[v])} for v in free for other in free if other != v]
+        changes += [
+            {v: _rescaled(values[v], values[v]), other: _rescaled(values[other], values[v])}
+            for v in free
+            for other in free
+            if other != v
+        ]
         # A table often gets simpler only if a number gives way at the same time.
         numbers = [v for v in free if not v.type.axes]
         changes += [
             {v: values[v] * 0 + plain, number: np.full(1, other)}
-            for v in free for number in numbers if number != v
-            for plain in (0, 1) for other in _PLAIN_VALUES[:6]
+            for v in free
+            for number in numbers
+            if number != v
+            for plain in (0, 1)
+            for other in _PLAIN_VALUES[:6]
         ]
         return self._best(_joined(batch, [{}, *changes]), complexity(batch)[0])
 
@@ -103,7 +119,9 @@ class Shrinker:
             for step in steps:
                 cuts = [np.arange(now - step)]
                 if name in self._builder.problem.axis_sizes and now <= 16:
-                    cuts += [np.arange(step, now)] + [np.delete(np.arange(now), i) for i in range(1, now - 1) if step == 1]
+                    cuts += [np.arange(step, now)] + [
+                        np.delete(np.arange(now), i) for i in range(1, now - 1) if step == 1
+                    ]
                 sizes = self._ladders.completed({**batch.sizes, name: now - step})
                 if better := self._best(Batch.join([_cut(batch, sizes, name, kept) for kept in cuts])):
                     return better
@@ -114,7 +132,9 @@ def _cut(batch: Batch, sizes: dict[str, int], name: str, kept: Array) -> Batch:
     """The instance with only the `kept` elements of one set, and any other axis cut to its new length."""
     values = {}
     for variable, x in batch.values.items():
-        for position, (axis, length) in enumerate(zip(variable.type.axes, shape_of(variable, sizes), strict=True), 1):
+        for position, (axis, length) in enumerate(
+            zip(variable.type.axes, shape_of(variable, sizes), strict=True), 1
+        ):
             x = x.take(kept if axis.size == name else np.arange(length), position)
         values[variable] = x
     return Batch(1, sizes, values)
@@ -133,11 +153,16 @@ def _variants(x: Array) -> Iterator[Array]:
         entry = x[0][position]
         fine = 10.0 ** (np.floor(np.log10(abs(entry) or 1)) - np.arange(2))
         grid = np.concatenate([1 / _DENOMINATORS[:9], fine])
-        options = np.unique([*_PLAIN_VALUES, *(np.floor(entry / grid) * grid), *(np.ceil(entry / grid) * grid)])
+        options = np.unique(
+            [*_PLAIN_VALUES, *(np.floor(entry / grid) * grid), *(np.ceil(entry / grid) * grid)]
+        )
         changed = x.repeat(len(options), 0)
         changed[(slice(None), *position)] = options
         yield changed
         if position:
             peaked = x.repeat(2, 0)
-            peaked[(slice(None), *position[:-1])] = [np.arange(x.shape[-1]) == position[-1], np.ones(x.shape[-1])]
+            peaked[(slice(None), *position[:-1])] = [
+                np.arange(x.shape[-1]) == position[-1],
+                np.ones(x.shape[-1]),
+            ]
             yield peaked

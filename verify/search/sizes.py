@@ -23,7 +23,9 @@ class Ladders:
     @staticmethod
     def of(problem: Problem) -> "Ladders":
         derived = problem.experiment.derived_sizes(dict.fromkeys(problem.sizes, 1))
-        return Ladders(problem, {name: _rungs(problem, name) for name in problem.sizes if name not in derived})
+        return Ladders(
+            problem, {name: _rungs(problem, name) for name in problem.sizes if name not in derived}
+        )
 
     def completed(self, chosen: Sizes) -> dict[str, int]:
         """The chosen sizes, the least of each other one, and those that follow from them."""
@@ -40,7 +42,9 @@ class Ladders:
 
     def small_corners(self) -> list[dict[str, int]]:
         """Every size at its least, and every size at 2 or as near as it comes."""
-        pairs = {name: next((rung for rung in rungs if rung >= 2), rungs[-1]) for name, rungs in self.rungs.items()}
+        pairs = {
+            name: next((rung for rung in rungs if rung >= 2), rungs[-1]) for name, rungs in self.rungs.items()
+        }
         return [self.completed({}), self.completed(pairs)]
 
     def large_corners(self) -> list[dict[str, int]]:

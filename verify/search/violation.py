@@ -133,7 +133,9 @@ class _Margins:
                 return self.of(p & ~q, scope)
             case Op.IMPLIES, (p, q):
                 towards_premise = _packed(-2 - np.abs(self.of(p, scope)[..., 0]), np.nan, np.nan, np.nan, 0)
-                return np.where(self.evaluator.value(p, scope)[..., None] == 1, self.of(q, scope), towards_premise)
+                return np.where(
+                    self.evaluator.value(p, scope)[..., None] == 1, self.of(q, scope), towards_premise
+                )
             case Op.IFF, (p, q):
                 q = ~q if negated else q
                 return _packed(self.of((~p | q) & (~q | p), scope)[..., 0], np.nan, np.nan, np.nan, 1)
@@ -145,11 +147,15 @@ class _Margins:
         small, large = sides[small_side], sides[1 - small_side]
         noise = _ROUNDING * (np.minimum(np.abs(large), 1e290) + self._magnitude(term, small.ndim)) + 1e-13
         if self.groups > 1 and small.shape[1] == large.shape[1] == 1 and max(len(small), len(large)) > 1:
-            small, large = (x.reshape(-1, self.groups, *x.shape[1:]) for x in np.broadcast_arrays(small, large))
+            small, large = (
+                x.reshape(-1, self.groups, *x.shape[1:]) for x in np.broadcast_arrays(small, large)
+            )
             error = (small - large).std(axis=1, ddof=1) / np.sqrt(self.groups)
             # No spread at all does not show that a rare outcome cannot happen.
             error += (np.abs(small) + np.abs(large)).mean(axis=1) / (GROUPS * RUNS_IN_A_GROUP)
-            small, large, error = (x.repeat(self.groups, 0) for x in (small.mean(axis=1), large.mean(axis=1), error))
+            small, large, error = (
+                x.repeat(self.groups, 0) for x in (small.mean(axis=1), large.mean(axis=1), error)
+            )
             noise = noise + _STANDARD_ERRORS * error
 
         gap = np.where(small == large, 0, small - large)
