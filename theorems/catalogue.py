@@ -3,6 +3,7 @@
 from difflib import get_close_matches
 
 from theorems import bandits, bellman, concentration, optimality, perturbation
+from theorems.claim import Claim
 from theorems.entry import Pitfall, Result
 
 _TOPICS = (bellman, optimality, concentration, perturbation, bandits)
@@ -29,3 +30,20 @@ def select(*names: str) -> list[Result | Pitfall]:
             hint = f" Did you mean {' or '.join(close[:3])}?" if close else ""
             raise UnknownEntry(f"the catalogue has no result or topic '{name}'.{hint}")
     return [entry for entry in ENTRIES.values() if not wanted or {entry.id, entry.topic} & set(wanted)]
+
+
+def claim_named(name: str) -> Claim:
+    """A pitfall's claim by its id, or a result's part or near miss as "id/name"."""
+    entry_id, _, wanted = name.lower().partition("/")
+    if entry_id not in ENTRIES:
+        select(entry_id)
+        raise UnknownEntry(f"'{entry_id}' is a topic, where the id of one result is needed")
+    entry = ENTRIES[entry_id]
+    if isinstance(entry, Pitfall):
+        return entry.claim
+    claims = {claim.name: claim for claim in (*entry.parts, *entry.near_misses)}
+    if not wanted and len(entry.parts) == 1:
+        return entry.parts[0]
+    if wanted not in claims:
+        raise UnknownEntry(f"name one of {', '.join(f'{entry_id}/{each}' for each in claims)}")
+    return claims[wanted]

@@ -42,6 +42,18 @@ class Assumption:
         fields = {"conditions": conditions, "words": words, "about": about, "in_types": in_types}
         vars(self).update(fields, name=name, group=group or name)
 
+    def joined(self, other: "Assumption") -> "Assumption":
+        """This assumption, with the conditions that `other` has too."""
+        conditions = dict.fromkeys((*self.conditions, *other.conditions))
+        return Assumption(
+            self.name,
+            *conditions,
+            words=self.words,
+            about=self.about,
+            group=self.group,
+            in_types=self.in_types,
+        )
+
     def narrowed(self, used: set[Variable]) -> "Assumption | None":
         """The part of this assumption that bears on the variables in `used`."""
         if self.about:
@@ -72,7 +84,9 @@ class Twin:
 class Claim:
     """For all values that meet the assumptions, the conclusion holds (almost surely, if it is random).
 
-    `without` names standing assumptions of the setting, or groups of them, that are not made.
+    Attributes:
+        without: Standing assumptions of the setting, or groups of them, that are not made.
+        implies: The limit or rate, in words, that this finite statement is checked in place of.
     """
 
     name: str
@@ -82,6 +96,7 @@ class Claim:
     without: tuple[str, ...] = ()
     words: str = ""
     tight_when: str = ""
+    implies: str = ""
     twins: tuple[Twin, ...] = ()
 
     def __post_init__(self) -> None:

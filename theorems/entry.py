@@ -7,7 +7,13 @@ from theorems.claim import Claim
 
 @dataclass(frozen=True)
 class Result:
-    """A theorem. Each of its `near_misses` changes one choice in the statement, and is false."""
+    """A theorem.
+
+    Attributes:
+        proof: The idea of its proof, in a sentence or two.
+        near_misses: Each changes one choice in the statement, and is false.
+        notes: Where the course text is loose about it, and what else a reader should know.
+    """
 
     id: str
     title: str
@@ -15,7 +21,9 @@ class Result:
     source: str
     summary: str
     parts: tuple[Claim, ...]
+    proof: str = ""
     near_misses: tuple[Claim, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

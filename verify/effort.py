@@ -7,25 +7,29 @@ from dataclasses import dataclass, replace
 class Effort:
     """The search goes on until it has judged `instances`, or has done `work` (about one unit a number).
 
-    It then climbs for `generations` more from the nearest misses.
+    It then climbs for `generations` more from the nearest misses. A worker that is still at it after
+    `guard_seconds` is killed, and its claim is undecided.
     """
 
     instances: int
     work: int
     generations: int
+    guard_seconds: float
 
     def share(self, parts: int) -> "Effort":
         return replace(self, instances=-(-self.instances // parts), work=self.work // parts)
 
 
 EFFORTS = {
-    "quick": Effort(instances=12_000, work=16_000_000, generations=6),
-    "normal": Effort(instances=120_000, work=160_000_000, generations=12),
-    "deep": Effort(instances=1_200_000, work=1_600_000_000, generations=60),
+    "quick": Effort(instances=12_000, work=16_000_000, generations=6, guard_seconds=60),
+    "normal": Effort(instances=120_000, work=160_000_000, generations=12, guard_seconds=120),
+    "deep": Effort(instances=1_200_000, work=1_600_000_000, generations=60, guard_seconds=1200),
 }
 
 
-def effort_named(name: str) -> Effort:
+def effort_named(name: str | Effort) -> Effort:
+    if isinstance(name, Effort):
+        return name
     if name not in EFFORTS:
         raise ValueError(f"effort must be one of {', '.join(EFFORTS)}, but it is {name!r}")
     return EFFORTS[name]

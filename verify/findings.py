@@ -127,13 +127,13 @@ class Finding:
 
 @dataclass(frozen=True)
 class AssumptionFinding:
-    """`instance` is the counterexample if it is needed, and one without meaning if it defines."""
+    """`instance` is a counterexample to `part` if it is needed, and leaves `part` undefined if it defines."""
 
     assumption: Assumption
     status: Status
     reason: str
     instances: int = 0
-    part: str = ""
+    part: Claim | None = None
     instance: Instance | None = None
 
 

@@ -205,8 +205,9 @@ class Term(sympy.Basic):  # type: ignore[misc]
 
     def __getitem__(self, indices: Term | int | tuple[Term | int, ...]) -> Term:
         """`P[s, a, t]` is an entry, and `P[s, a]` a row."""
-        entry = self
-        for index in indices if isinstance(indices, tuple) else (indices,):
+        entry: Term = self
+        listed: Any = indices if isinstance(indices, tuple) else (indices,)
+        for index in listed:
             entry = Apply(Op.ENTRY, entry, index)
         return entry
 

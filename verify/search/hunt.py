@@ -204,9 +204,8 @@ class Hunt:
         builder = self._builders[spot.problem]
         failing = np.flatnonzero(reading.score > 0)
         # The largest margin may be an artefact of rounding, so another candidate gets its turn too.
-        for row in dict.fromkeys(
-            [int(reading.score.argmax()), *failing[:1].tolist()] if len(failing) else []
-        ):
+        rows = [int(reading.score.argmax()), int(failing[0])] if len(failing) else []
+        for row in dict.fromkeys(rows):
             rounded = builder.repair(roundings(spot.batch.take([row])))
             still_failing = np.flatnonzero(self._read(builder, rounded).score > 0)
             for coarsest in dict.fromkeys([*still_failing[:1].tolist(), *still_failing[-1:].tolist()]):

@@ -145,11 +145,11 @@ class _Planner:
             if fits and (step := self._reserve(variable, limit.variables)):
                 getattr(step, side).append(Bound(limit, strict))
                 return
-        if small.label is Op.ABS and large.type.axes in ((), small.type.axes):
-            if step := self._reserve(small.args[0], large.variables):
-                step.lower.append(Bound(-large, strict))
-                step.upper.append(Bound(large, strict))
-                return
+        is_a_band = small.label is Op.ABS and large.type.axes in ((), small.type.axes)
+        if is_a_band and (step := self._reserve(small.args[0], large.variables)):
+            step.lower.append(Bound(-large, strict))
+            step.upper.append(Bound(large, strict))
+            return
         for part in () if large.type.axes else small.walk():
             if part.label is Op.SUBTRACT and part.args[0].type == part.args[1].type:
                 for centre, moved in (part.args, part.args[::-1]):

@@ -15,17 +15,21 @@ from verify.twins import check_twins
 _MOST_POINTS = 400
 
 
-def judge(claim: Claim, *, seed: int = 0, effort: str | Effort = "normal", dropping: str = "") -> Finding:
+def judge(
+    claim: Claim, *, seed: int = 0, effort: str | Effort = "normal", dropping: str = "", thorough: bool = True
+) -> Finding:
     """Search for a counterexample, and hold the claim's twins against their definitions.
 
-    With `dropping`, the claim is judged without that assumption, on instances that break it.
+    Args:
+        dropping: The name of an assumption to do without. Only instances that break it are tried.
+        thorough: Also check the twins, and find the tightest instance.
     """
-    budget = effort_named(effort) if isinstance(effort, str) else effort
+    budget, thorough = effort_named(effort), thorough and not dropping
     try:
         # Overflow and 0/0 are expected in corners, and the evaluator gives each a meaning.
         with np.errstate(all="ignore"):
-            twins = () if dropping else check_twins(claim, seed)
-            finding = _searched(claim, Hunt(problems_of(claim, dropping), budget, seed), not dropping)
+            twins = check_twins(claim, seed) if thorough else ()
+            finding = _searched(claim, Hunt(problems_of(claim, dropping), budget, seed), thorough)
     except Untestable as obstacle:
         return Finding(claim, Verdict.UNDECIDED, str(obstacle))
     broken = next((twin for twin in twins if twin.disagreement), None)

@@ -1,0 +1,56 @@
+"""The assumption audit: judge again, with one assumption dropped at a time."""
+
+from collections.abc import Sequence
+
+from theorems.claim import Assumption, Claim
+from verify.effort import Effort, effort_named
+from verify.findings import AssumptionFinding, Finding, Status
+from verify.judging import judge
+
+# A dropped assumption's instances all break it, so far fewer are needed than for the claim itself.
+_SHARE_OF_THE_EFFORT = 16
+
+
+def audit(*parts: Claim, seed: int = 0, effort: str | Effort = "normal") -> tuple[AssumptionFinding, ...]:
+    """What becomes of a theorem, given as one claim or several, without each of its assumptions."""
+    return tuple(audit_one(parts, each, seed, effort_named(effort)) for each in assumptions_of(parts))
+
+
+def assumptions_of(parts: Sequence[Claim]) -> list[Assumption]:
+    """Each name once, with the conditions that any part gives it. Written ones come before standing ones."""
+    merged: dict[str, Assumption] = {}
+    written = [each for part in parts for each in part.assumptions]
+    for each in (*written, *(each for part in parts for each in part.in_force)):
+        merged[each.name] = merged.get(each.name, each).joined(each)
+    return list(merged.values())
+
+
+def audit_one(parts: Sequence[Claim], assumption: Assumption, seed: int, effort: Effort) -> AssumptionFinding:
+    using = [part for part in parts if any(each.name == assumption.name for each in part.in_force)]
+    budget = effort.share(_SHARE_OF_THE_EFFORT)
+    findings: list[Finding] = []
+    for part in using:
+        finding = judge(part, seed=seed, effort=budget, dropping=assumption.name)
+        if finding.counterexample:
+            return AssumptionFinding(
+                assumption, Status.NEEDED, "false without it", finding.instances, part, finding.counterexample
+            )
+        findings.append(finding)
+    instances = sum(finding.instances for finding in findings)
+    for part, finding in zip(using, findings, strict=True):
+        # If the claim can be undefined even with the assumption, one more such instance shows nothing.
+        if finding.undefined_at and not (finding.instances and _can_be_undefined(part, seed, budget)):
+            reason = "without it, a side can have no value"
+            return AssumptionFinding(
+                assumption, Status.DEFINES, reason, instances, part, finding.undefined_at
+            )
+    if instances:
+        reason = f"held without it on {instances:,} instances, which is no proof"
+        return AssumptionFinding(assumption, Status.OPEN, reason, instances)
+    if assumption.in_types:
+        return AssumptionFinding(assumption, Status.DEFINES, "the statement's symbols rest on it")
+    return AssumptionFinding(assumption, Status.OPEN, findings[0].reason)
+
+
+def _can_be_undefined(claim: Claim, seed: int, effort: Effort) -> bool:
+    return judge(claim, seed=seed, effort=effort.share(8), thorough=False).undefined_at is not None

@@ -1,0 +1,40 @@
+"""Working a claim out again on a stored instance, such as a counterexample from a report."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from theorems.catalogue import claim_named
+from theorems.claim import Claim
+from verify import stored
+from verify.certify import Certifier
+from verify.findings import Instance
+from verify.problem import problems_of
+
+
+def replay(claim: Claim | str, values: Mapping[str, Any], *, without: str = "", seed: int = 0) -> Instance:
+    """Both sides of a claim in exact numbers, after checking that `values` meet its assumptions.
+
+    Args:
+        claim: A `Claim`, a pitfall's id, or a result's id and the name of a part or a near miss: "id/name".
+        values: Sizes as integers, and other numbers as fractions in strings, as a report gives them.
+        without: The name of an assumption that the values need not meet.
+        seed: For the fresh draws, where the outcomes are too many to enumerate.
+
+    Raises:
+        BadInstance: If a value is missing or misshapen, or an assumption is not met.
+    """
+    chosen = claim_named(claim) if isinstance(claim, str) else claim
+    problems = {
+        each.experiment.name: each for each in problems_of(chosen.dropping(without) if without else chosen)
+    }
+    experiment = values.get(stored.EXPERIMENT, "")
+    if experiment not in problems:
+        known = ", ".join(map(repr, problems))
+        raise stored.BadInstance(
+            f"'{stored.EXPERIMENT}' must be one of {known} here, but it is {experiment!r}"
+        )
+    problem = problems[experiment]
+    with np.errstate(all="ignore"):
+        return Certifier(np.random.default_rng(seed)).work_out(problem, stored.parsed(problem, values))
