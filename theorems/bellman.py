@@ -2,16 +2,86 @@
 
 import numerics
 from theorems.claim import Claim, Twin
-from theorems.entry import Result, foundations
-from theorems.language import Equal, Sum, inverse, oo
+from theorems.entry import Result, foundations, learning_theory
+from theorems.language import Equal, ForAll, Sum, Table, inverse, oo, transpose
+from theorems.optimality import U, is_fixed_point
 from theorems.settings import MDP
-from theorems.vocabulary.common import gamma, k, n
-from theorems.vocabulary.mdp import P, pi, policy_transitions
-from theorems.vocabulary.norms import identity, invertible, sup_norm
+from theorems.vocabulary.common import a, a_next, gamma, k, n, s, s_next
+from theorems.vocabulary.mdp import P, pi, pi_prime, r, rho
+from theorems.vocabulary.model import M
+from theorems.vocabulary.norms import identity, induced_l1_norm, invertible, sup_norm
 
 I = identity()  # noqa: E741 (the textbook's name)
-P_pi = policy_transitions(P, pi)
+V, Q, P_pi, r_pi = M.V(pi), M.Q(pi), M.P_(pi), M.r_(pi)
 resolvent = inverse(I - gamma * P_pi)
+horizon = 1 / (1 - gamma)
+
+averaged_q = Sum(a, pi[s, a] * Q[s, a])
+
+VALUE_FROM_Q = Result(
+    id="value-from-q",
+    title="Values from action values",
+    topic="bellman",
+    source=foundations("2 and 3"),
+    summary="A state's value is the policy's average of its action values, and J averages over the start.",
+    parts=(
+        Claim(
+            "average",
+            MDP,
+            ForAll(s, Equal(V[s], averaged_q)),
+            twins=(Twin(Table(s, averaged_q), numerics.value_from_q, (pi, Q)),),
+        ),
+        Claim("objective", MDP, Equal(M.J(pi), Sum(s, rho[s] * averaged_q))),
+    ),
+    proof="Condition on the first action, and then on the first state.",
+    near_misses=(
+        Claim(
+            "same-policy",
+            MDP,
+            ForAll(s, Equal(V[s], Sum(a, pi_prime[s, a] * Q[s, a]))),
+            words="The weights come from another policy.",
+        ),
+    ),
+)
+
+one_step = r[s, a] + gamma * Sum(s_next, P[s, a, s_next] * V[s_next])
+
+Q_FROM_VALUE = Result(
+    id="q-from-value",
+    title="Action values from values",
+    topic="bellman",
+    source=foundations("3"),
+    summary="An action is worth its reward, plus the discounted value of where it leads.",
+    parts=(
+        Claim(
+            "one-step",
+            MDP,
+            ForAll((s, a), Equal(Q[s, a], one_step)),
+            twins=(Twin(Table((s, a), one_step), numerics.q_from_value, (P, r, gamma, V)),),
+        ),
+    ),
+    proof="Split off the first reward. Given the next state, the rest is a fresh start from there.",
+)
+
+next_q = Sum((s_next, a_next), P[s, a, s_next] * pi[s_next, a_next] * Q[s_next, a_next])
+
+BELLMAN_EXPECTATION = Result(
+    id="bellman-expectation",
+    title="Bellman expectation equations",
+    topic="bellman",
+    source=foundations("3"),
+    summary="The values of a policy are a fixed point of its Bellman operator.",
+    parts=(
+        Claim("values", MDP, Equal(V, r_pi + gamma * (P_pi @ V)) & Equal(V, M.T(pi, V))),
+        Claim("action-values", MDP, ForAll((s, a), Equal(Q[s, a], r[s, a] + gamma * next_q))),
+    ),
+    proof="Substitute value-from-q and q-from-value into each other.",
+    notes=(
+        "Section 29.6 of the learning-theory chapter calls this equation not the right way to compare two "
+        "models. As an equation it is exact.",
+    ),
+)
+
 term = gamma**k * P_pi**k
 remainder = gamma**n / (1 - gamma)
 
@@ -35,6 +105,126 @@ NEUMANN_SERIES = Result(
             Equal(sup_norm(resolvent - Sum(k, term, over=(0, n - 1))), remainder),
             words="What is left after n terms.",
             twins=(Twin(remainder, numerics.neumann_remainder, (gamma, n)),),
+        ),
+    ),
+    proof="Times I - γP^π, the first n terms telescope to I - (γP^π)^n, and that power has norm γ^n.",
+)
+
+RESOLVENT_NORM = Result(
+    id="resolvent-norm",
+    title="Norm of the resolvent",
+    topic="bellman",
+    source=learning_theory("29.6"),
+    summary="Solving the Bellman equation magnifies a vector by at most the effective horizon 1/(1 - γ).",
+    parts=(
+        Claim("transitions", MDP, Equal(sup_norm(P_pi), 1)),
+        Claim(
+            "bound",
+            MDP,
+            sup_norm(resolvent) <= horizon,
+            tight_when="Always: it is an equality.",
+            twins=(Twin(horizon, numerics.effective_horizon, (gamma,)),),
+        ),
+        Claim("nonnegative", MDP, resolvent >= 0, words="No entry of the inverse is negative."),
+    ),
+    proof="Each term of the Neumann series is nonnegative, and its rows sum to γ^k.",
+    near_misses=(
+        Claim(
+            "sup-norm",
+            MDP,
+            induced_l1_norm(resolvent) <= horizon,
+            words="The largest column sum in place of the largest row sum.",
+        ),
+    ),
+)
+
+POLICY_EVALUATION = Result(
+    id="policy-evaluation",
+    title="Policy evaluation",
+    topic="bellman",
+    source=foundations("3"),
+    summary="One linear solve gives a policy's values. With an estimated model, it is the plug-in estimate.",
+    parts=(
+        Claim("solve", MDP, Equal(V, resolvent @ r_pi)),
+        Claim(
+            "unique",
+            MDP,
+            Equal(U, V),
+            (is_fixed_point(U, M.T(pi, U)),),
+            words="The Bellman operator has no other fixed point.",
+        ),
+    ),
+    proof="Rearrange bellman-expectation, and invert by neumann-series.",
+)
+
+ADVANTAGE_MEAN_ZERO = Result(
+    id="advantage-mean-zero",
+    title="Advantages average to zero",
+    topic="bellman",
+    source=foundations("3"),
+    summary="Under the policy itself, the advantage Q - V has mean zero in every state.",
+    parts=(Claim("mean", MDP, ForAll(s, Equal(Sum(a, pi[s, a] * M.A(pi)[s, a]), 0))),),
+    proof="This is value-from-q, with V moved to the other side.",
+    near_misses=(
+        Claim(
+            "same-policy",
+            MDP,
+            ForAll(s, Equal(Sum(a, pi_prime[s, a] * M.A(pi)[s, a]), 0)),
+            words="The weights come from another policy.",
+        ),
+    ),
+)
+
+d, d_states = M.d(pi), M.d_states(pi)
+mean_reward = Sum((s, a), d[s, a] * r[s, a])
+
+OCCUPANCY = Result(
+    id="occupancy",
+    title="Discounted occupancy",
+    topic="bellman",
+    source=foundations("6"),
+    summary="The discounted share of time in each state is a distribution, and it determines the return.",
+    parts=(
+        Claim("distribution", MDP, (d >= 0) & Equal(Sum((s, a), d[s, a]), 1)),
+        Claim("flow", MDP, Equal(d_states, (1 - gamma) * rho + gamma * (transpose(P_pi) @ d_states))),
+        Claim("return", MDP, Equal(M.J(pi), horizon * mean_reward)),
+    ),
+    proof="Transpose neumann-series, and apply it to the start distribution.",
+    near_misses=(
+        Claim(
+            "normalised",
+            MDP,
+            Equal(M.J(pi), horizon * Sum((s, a), (d[s, a] / (1 - gamma)) * r[s, a])),
+            words="The occupancy lacks its factor 1 - γ.",
+        ),
+    ),
+)
+
+gain = horizon * Sum((s, a), M.d(pi_prime)[s, a] * M.A(pi)[s, a])
+
+PERFORMANCE_DIFFERENCE = Result(
+    id="performance-difference",
+    title="Performance difference",
+    topic="bellman",
+    source=foundations("3", follows=True),
+    summary="A new policy gains the old policy's advantages, in the states that the new one visits.",
+    parts=(
+        Claim(
+            "identity",
+            MDP,
+            Equal(M.J(pi_prime) - M.J(pi), gain),
+            twins=(Twin(gain, numerics.performance_difference, (P, r, pi_prime, pi, gamma, rho)),),
+        ),
+    ),
+    proof="V^π' - V^π is the new policy's resolvent times T^π' V^π - V^π. Average that over the start.",
+    near_misses=(
+        Claim(
+            "new-occupancy",
+            MDP,
+            Equal(
+                M.J(pi_prime) - M.J(pi), horizon * Sum((s, a), d_states[s] * pi_prime[s, a] * M.A(pi)[s, a])
+            ),
+            words="The states are those that the old policy visits.",
         ),
     ),
 )

@@ -1,19 +1,43 @@
 """Every entry that a topic file declares, in the order of the course."""
 
 from difflib import get_close_matches
+from importlib import import_module
+from pkgutil import iter_modules
 
-from theorems import bandits, bellman, concentration, optimality, perturbation
+import theorems
 from theorems.claim import Claim
 from theorems.entry import Pitfall, Result
 
-_TOPICS = (bellman, optimality, concentration, perturbation, bandits)
-
-ENTRIES: dict[str, Result | Pitfall] = {
-    entry.id: entry
-    for topic in _TOPICS
-    for entry in vars(topic).values()
-    if isinstance(entry, Result | Pitfall)
+TOPICS = {
+    "returns": "Returns",
+    "bellman": "Values and Bellman equations",
+    "optimality": "Optimality",
+    "value-iteration": "Value iteration",
+    "learning": "Sampled updates and policy gradient",
+    "concentration": "Concentration and confidence sets",
+    "perturbation": "Model error",
+    "bandits": "Bandits",
+    "regret": "Episodic regret and PAC",
+    "optimism": "Optimism",
+    "plug-in": "Plug-in planning",
+    "coverage": "Coverage",
+    "approximation": "Function approximation",
 }
+
+
+def _declared() -> list[Result | Pitfall]:
+    files = [each.name for each in iter_modules(theorems.__path__) if not each.ispkg]
+    found = [
+        value
+        for name in files
+        if name != "catalogue"
+        for value in vars(import_module(f"theorems.{name}")).values()
+    ]
+    entries = [value for value in found if isinstance(value, Result | Pitfall)]
+    return sorted(entries, key=lambda entry: list(TOPICS).index(entry.topic))
+
+
+ENTRIES = {entry.id: entry for entry in _declared()}
 
 
 class UnknownEntry(LookupError):

@@ -49,7 +49,7 @@ class Assumption:
             self.name,
             *conditions,
             words=self.words,
-            about=self.about,
+            about=tuple(dict.fromkeys((*self.about, *other.about))),
             group=self.group,
             in_types=self.in_types,
         )
@@ -69,6 +69,13 @@ class Setting:
     name: str
     assumptions: tuple[Assumption, ...]
     ranges: tuple[Term, ...]
+
+    def extended(self, *more: Assumption) -> "Setting":
+        """With these standing assumptions too. One whose name is taken adds to the one that has it."""
+        named = {each.name: each for each in self.assumptions}
+        for each in more:
+            named[each.name] = named.get(each.name, each).joined(each)
+        return replace(self, assumptions=tuple(named.values()))
 
 
 @dataclass(frozen=True)

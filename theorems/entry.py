@@ -40,9 +40,14 @@ class Pitfall:
     repaired_by: str
 
 
-def foundations(section: str) -> str:
-    return f"Reinforcement Learning, Part i: Foundations and Learning Methods, section {section}"
+def foundations(section: str, follows: bool = False) -> str:
+    return _source("Reinforcement Learning, Part i: Foundations and Learning Methods", section, follows)
 
 
-def learning_theory(section: str) -> str:
-    return f"Reinforcement Learning and Statistical Learning Theory, section {section}"
+def learning_theory(section: str, follows: bool = False) -> str:
+    return _source("Reinforcement Learning and Statistical Learning Theory", section, follows)
+
+
+def _source(chapter: str, section: str, follows: bool) -> str:
+    """`follows` marks a standard next step that the section does not state itself."""
+    return f"{chapter}, {'after ' * follows}section {section}"

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from theorems.claim import Assumption, Claim
 from verify.effort import Effort, effort_named
 from verify.findings import AssumptionFinding, Finding, Status
-from verify.judging import judge
+from verify.judging import NEVER_MET, judge
 
 # A dropped assumption's instances all break it, so far fewer are needed than for the claim itself.
-_SHARE_OF_THE_EFFORT = 16
+# Without a structural one the experiments are dearer, and a failure can begin at a large size.
+_SHARE_FOR_A_FORMULA, _SHARE_FOR_STRUCTURE = 24, 6
 
 
 def audit(*parts: Claim, seed: int = 0, effort: str | Effort = "normal") -> tuple[AssumptionFinding, ...]:
@@ -27,15 +28,19 @@ def assumptions_of(parts: Sequence[Claim]) -> list[Assumption]:
 
 def audit_one(parts: Sequence[Claim], assumption: Assumption, seed: int, effort: Effort) -> AssumptionFinding:
     using = [part for part in parts if any(each.name == assumption.name for each in part.in_force)]
-    budget = effort.share(_SHARE_OF_THE_EFFORT)
-    findings: list[Finding] = []
-    for part in using:
-        finding = judge(part, seed=seed, effort=budget, dropping=assumption.name)
-        if finding.counterexample:
-            return AssumptionFinding(
-                assumption, Status.NEEDED, "false without it", finding.instances, part, finding.counterexample
-            )
-        findings.append(finding)
+    budget = effort.share(
+        len(using) * (_SHARE_FOR_A_FORMULA if assumption.conditions else _SHARE_FOR_STRUCTURE)
+    )
+    # Most counterexamples are tiny, so every part gets a glance before any gets a search.
+    for each in (budget.glance(), budget) if len(using) > 1 else (budget,):
+        findings: list[Finding] = []
+        for part in using:
+            found = judge(part, seed=seed, effort=each, dropping=assumption.name)
+            if instance := found.counterexample:
+                return AssumptionFinding(
+                    assumption, Status.NEEDED, "false without it", found.instances, part, instance
+                )
+            findings.append(found)
     instances = sum(finding.instances for finding in findings)
     for part, finding in zip(using, findings, strict=True):
         # If the claim can be undefined even with the assumption, one more such instance shows nothing.
@@ -49,8 +54,11 @@ def audit_one(parts: Sequence[Claim], assumption: Assumption, seed: int, effort:
         return AssumptionFinding(assumption, Status.OPEN, reason, instances)
     if assumption.in_types:
         return AssumptionFinding(assumption, Status.DEFINES, "the statement's symbols rest on it")
-    return AssumptionFinding(assumption, Status.OPEN, findings[0].reason)
+    reasons = [finding.reason for finding in findings if finding.reason != NEVER_MET]
+    return AssumptionFinding(
+        assumption, Status.OPEN, reasons[0] if reasons else "no instance broke it and met the others"
+    )
 
 
 def _can_be_undefined(claim: Claim, seed: int, effort: Effort) -> bool:
-    return judge(claim, seed=seed, effort=effort.share(8), thorough=False).undefined_at is not None
+    return judge(claim, seed=seed, effort=effort.glance(), thorough=False).undefined_at is not None

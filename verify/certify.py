@@ -6,7 +6,7 @@ No float and no twin enters: every assumption and both sides are computed again 
 from dataclasses import dataclass, field
 
 import numpy as np
-from flint import ctx, fmpq
+from flint import arb, ctx, fmpq
 from numpy.random import Generator
 
 from theorems.language import Kind, Number, Term
@@ -52,7 +52,7 @@ class Certifier:
         for bits in _PRECISIONS:
             with ctx.workprec(bits):
                 instance = _explained(problem, Evaluator(EXACT, batch, outcomes), None)
-            if instance.holds is not None:
+            if instance.holds is not None or instance.method is Method.EXACT:
                 break
         return instance
 
@@ -180,4 +180,5 @@ class _Locator:
 
 
 def _side(formula: Term, x: scalars.Scalar) -> Side:
-    return Side(formula, scalars.written(x), float(x) if scalars.is_finite(x) == 1 else None)
+    is_sharp = not isinstance(x, arb) or bool(x.rad() < arb(2) ** (-_PRECISIONS[-1] // 4))
+    return Side(formula, scalars.written(x), float(x) if scalars.is_finite(x) == 1 else None, is_sharp)

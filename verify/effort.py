@@ -17,7 +17,14 @@ class Effort:
     guard_seconds: float
 
     def share(self, parts: int) -> "Effort":
-        return replace(self, instances=-(-self.instances // parts), work=self.work // parts)
+        generations = max(min(self.generations, 3), round(self.generations / parts**0.5))
+        return replace(
+            self, instances=-(-self.instances // parts), work=self.work // parts, generations=generations
+        )
+
+    def glance(self) -> "Effort":
+        """Only the smallest sizes."""
+        return replace(self, work=0, generations=0)
 
 
 EFFORTS = {

@@ -44,6 +44,7 @@ class Side:
     formula: Term
     value: str
     approximately: float | None
+    is_sharp: bool = True
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,12 @@ class Instance:
     @property
     def is_too_close(self) -> bool:
         """Balls overlap at every precision. A statistical test that confirms nothing is no such tie."""
-        return self.holds is None and not self.is_undefined and self.method is not Method.STATISTICAL
+        if self.holds is not None or self.is_undefined or self.method is Method.STATISTICAL:
+            return False
+        # Sides that agree to a thousand digits show that floats were wrong to see a gap between them.
+        return not (
+            self.relation.label in (Op.LE, Op.GE, Op.EQ) and self.left.is_sharp and self.right.is_sharp
+        )
 
     @property
     def ratio(self) -> float | None:

@@ -13,6 +13,7 @@ from verify.search.hunt import Hunt
 from verify.twins import check_twins
 
 _MOST_POINTS = 400
+NEVER_MET = "no instance met the assumptions: they may contradict each other"
 
 
 def judge(
@@ -79,4 +80,4 @@ def _doubt(finding: Finding, unsettled: Instance | None) -> str:
         return ""
     if finding.undefined_at:
         return "it has no value on any instance that met the assumptions"
-    return "no instance met the assumptions: they may contradict each other"
+    return NEVER_MET

@@ -5,16 +5,21 @@ from collections.abc import Iterator
 from functools import cached_property, reduce
 from math import prod
 
+import numpy as np
+
 from theorems.claim import Claim
 from theorems.language import INTEGER, Kind, Number, Term, Variable, size
 from theorems.language.binders import Iterate, Reduce, Table, ends
 from theorems.language.operators import AVERAGES, RELATIONS, Op
 from theorems.language.symbols import Call
 from theorems.vocabulary.mdp import KERNEL
-from verify.evaluation.batch import Sizes
+from verify.evaluation.batch import Batch, Sizes, shape_of
+from verify.evaluation.evaluator import Evaluator
+from verify.evaluation.floats import FLOATS
 from verify.evaluation.numbers import Untestable
 from verify.experiments import experiments_for
 from verify.experiments.base import Experiment, unfolded
+from verify.search.recipe import Step, recipe_for
 
 # Past this many numbers an instance, outcomes are drawn and not enumerated.
 LARGEST_INSTANCE = 250_000
@@ -22,7 +27,9 @@ LARGEST_INSTANCE = 250_000
 GROUPS, RUNS_IN_A_GROUP = 16, 8
 _DOUBLINGS_OF_A_SERIES = 16
 
-_Factors = tuple[str | int, ...]
+# A length is a number, the name of a size, or a formula in the sizes.
+_Length = int | str | Term
+_Factors = tuple[_Length, ...]
 
 
 class Problem:
@@ -37,6 +44,7 @@ class Problem:
                 self.conditions += (variable >= first, variable <= last)
         if breaking:
             self.conditions += (~reduce(Term.__and__, map(self._on_support, breaking)),)
+        self._costs: dict[tuple[object, ...], int] = {}
         self.terms = (claim.conclusion, *self.conditions)
         parts = [part for term in self.terms for part in unfolded(term, experiment.supplies)]
         for part in parts:
@@ -53,19 +61,27 @@ class Problem:
             v for v in free if not (v.name in self.sizes or v.type.random or v in experiment.supplies)
         )
 
+    @cached_property
+    def recipe(self) -> list[Step]:
+        return recipe_for(self.parameters, [each for each in self.conditions if not self.is_random(each)])
+
     @property
     def words(self) -> str:
         """What kind of instance it has, for a report."""
         if self.experiment.name:
             return self.experiment.words
-        return "MDPs" if any(v.type == KERNEL for v in self.parameters) else "choices of the variables"
+        return (
+            "MDPs"
+            if any(v.type.axes[-3:] == KERNEL.axes for v in self.parameters)
+            else "choices of the variables"
+        )
 
     def _on_support(self, condition: Term) -> Term:
         """`X <= 1` holds almost surely if it holds for every value that X can take."""
         if condition.label in RELATIONS:
             for side, other in (condition.args, condition.args[::-1]):
                 if side in self.experiment.support and not (other.type.axes or self.is_random(other)):
-                    listed = self.experiment.support[side]
+                    listed = next(table for name, table in self.experiment.support.items() if name == side)
                     return condition.func(*(listed if arg == side else arg for arg in condition.args))
         return condition
 
@@ -81,20 +97,30 @@ class Problem:
         return self._cost(sizes, self.is_drawn(sizes))
 
     def _cost(self, sizes: Sizes, drawn: bool) -> int:
-        runs = GROUPS * RUNS_IN_A_GROUP
-        lengths = {**sizes, "": runs if drawn else self.experiment.outcome_count(sizes)}
-        evaluation = sum(
-            count * prod(lengths[factor] if isinstance(factor, str) else factor for factor in factors)
-            for factors, count in self._shapes.items()
-        )
-        return evaluation + self.experiment.cost(sizes, drawn) * (runs if drawn else 1)
+        key = (drawn, *sizes.items())
+        if key not in self._costs:
+            runs = GROUPS * RUNS_IN_A_GROUP
+            named = {**sizes, "": runs if drawn else self.experiment.outcome_count(sizes)}
+            formulas = Evaluator(FLOATS, Batch(1, sizes, {}))
+
+            def length(factor: _Length) -> int:
+                if isinstance(factor, Term):
+                    return 1 + int(np.nan_to_num(np.clip(formulas.value(factor).item(), 0, 1e12)))
+                return named[factor] if isinstance(factor, str) else factor
+
+            evaluation = sum(count * prod(map(length, factors)) for factors, count in self._shapes.items())
+            # Newton's method evaluates an equation once more for each unknown.
+            unknowns = sum(prod(shape_of(x.variable, sizes)) for x in self.recipe if x.residual is not None)
+            experiment = self.experiment.cost(sizes, drawn) * (runs if drawn else 1)
+            self._costs[key] = evaluation * (2 + unknowns) // 2 + experiment
+        return self._costs[key]
 
     @cached_property
     def _shapes(self) -> Counter[_Factors]:
         """How many arrays of each shape an evaluation makes. The outcomes' axis is named ""."""
         seen: set[Term] = set()
 
-        def shapes(term: Term, loops: dict[Term, str | int]) -> Iterator[_Factors]:
+        def shapes(term: Term, loops: dict[Term, _Length]) -> Iterator[_Factors]:
             if term in seen or not (term.args or term.type.axes):
                 return
             seen.add(term)
@@ -109,14 +135,18 @@ class Problem:
 
         return Counter(shape for term in self.terms for shape in shapes(term, {}))
 
-    def _length(self, term: Reduce | Table | Iterate) -> str | int:
+    def _length(self, term: Reduce | Table | Iterate) -> _Length:
         if isinstance(term, Table):
             return term.type.axes[0].size
+        last = term.outside[1]
+        if isinstance(term, Reduce) and term.whole_set:
+            return term.whole_set.size
+        if last.args and all(v.name in self.sizes for v in last.variables):
+            return last
         for end in reversed(term.outside):
             for variable in end.variables:
                 if variable.name in self.sizes:
                     return variable.name
-        last = term.outside[1]
         return max(1, int(last.label)) if isinstance(last, Number) else _DOUBLINGS_OF_A_SERIES
 
 

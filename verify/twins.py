@@ -22,7 +22,7 @@ from verify.search.builder import Builder
 from verify.search.sizes import Ladders
 from verify.search.violation import measure
 
-_FLOAT_INSTANCES, _EXACT_INSTANCES = 128, 3
+_FLOAT_INSTANCES, _EXACT_INSTANCES = 128, 2
 _TOLERANCE = 1e-8
 
 
@@ -50,20 +50,28 @@ def check_twins(claim: Claim, seed: int) -> tuple[TwinCheck, ...]:
     return (*checks, _check_floats(claim, rng))
 
 
-def _batches(problem: Problem, count: int, rng: np.random.Generator, rounded: bool = False) -> list[Batch]:
-    """Instances that meet the assumptions, at a few small sizes that differ from one another."""
+def _batches(problem: Problem, count: int, rng: np.random.Generator) -> list[Batch]:
+    """Instances that meet the assumptions, at a few small sizes that differ from one another.
+
+    Their numbers are moderate, since near γ = 1 or at a tie two right computations can differ.
+    """
     ladders, builder, batches = Ladders.of(problem), Builder(problem), []
     for wanted in ((2, 3), (3, 2)) if all(ladders.rungs.values()) else ():
         chosen: dict[str, int] = {}
         for position, name in enumerate(ladders.rungs):
-            chosen[name] = min(
-                ladders.affordable(name, chosen), key=lambda rung: abs(rung - wanted[position % 2])
-            )
-        batch = builder.draw(rng, sizes := ladders.completed(chosen), count)
-        if rounded:
-            batch = builder.repair(batch.updated({v: np.round(x * 20) / 20 for v, x in batch.values.items()}))
+            affordable = ladders.affordable(name, chosen)
+            enumerable = [
+                x for x in affordable if not problem.is_drawn(ladders.completed({**chosen, name: x}))
+            ]
+            chosen[name] = min(enumerable or affordable, key=lambda rung: abs(rung - wanted[position % 2]))
+        batch = builder.draw(rng, sizes := ladders.completed(chosen), count if builder.free else 1)
+        moderate = {v: np.round(x * 20) / 20 for v, x in batch.values.items()}
+        for step in builder.steps:
+            if not step.variable.type.axes and any(bound.strict for bound in (*step.lower, *step.upper)):
+                x = moderate[step.variable]
+                moderate[step.variable] = np.where(x == 0, 0.05, np.where(x == 1, 0.95, x))
+        batch = problem.experiment.respond(builder.repair(batch.updated(moderate)))
         if not problem.is_drawn(sizes):
-            batch = problem.experiment.respond(batch)
             reading = measure(problem, batch, rng)
             batches.append(batch.take(np.flatnonzero(reading.met & reading.defined)))
     return [batch for batch in batches if batch.count]
@@ -97,7 +105,7 @@ def _check_twin(claim: Claim, twin: Twin, quantity: Term, rng: np.random.Generat
             return TwinCheck(name, quantity, count, f"it raises {type(error).__name__}: {error}")
         if disagreement := _disagreement(found, evaluator.value(twin.quantity)):
             return TwinCheck(name, quantity, count, disagreement)
-    return TwinCheck(name, quantity, count)
+    return TwinCheck(name, quantity, count, "" if count else "no instance was found to compare them on")
 
 
 def _check_floats(claim: Claim, rng: np.random.Generator) -> TwinCheck:
@@ -106,7 +114,7 @@ def _check_floats(claim: Claim, rng: np.random.Generator) -> TwinCheck:
     sides = next((term.args for term in relations if free.issuperset(term.variables)), ())
     for problem in problems_of(claim) if sides else ():
         builder, experiment = Builder(problem), problem.experiment
-        for batch in _batches(problem, 4 * _EXACT_INSTANCES, rng, rounded=True):
+        for batch in _batches(problem, 16 * _EXACT_INSTANCES, rng):
             for row in range(min(batch.count, _EXACT_INSTANCES)):
                 exact = builder.exactly(batch.take([row]))
                 floats = exact.as_floats()

@@ -1,6 +1,6 @@
 """The typed expression tree in which every claim is written."""
 
-from theorems.language.binders import Function, Iterate, Lambda, Table
+from theorems.language.binders import Derivative, Function, Iterate, Lambda, Table
 from theorems.language.functions import (
     E,
     Equal,
@@ -34,7 +34,8 @@ from theorems.language.term import PI, Number, Place, Term, Variable, index, oo,
 from theorems.language.types import INTEGER, REAL, TRUTH, IllTyped, IndexSet, Kind, Type
 
 __all__ = [
-    "INTEGER", "PI", "REAL", "TRUTH", "E", "Equal", "Exists", "Finite", "ForAll", "Function", "If", "Iff",
+    "INTEGER", "PI", "REAL", "TRUTH", "Derivative", "E", "Equal", "Exists", "Finite", "ForAll", "Function",
+    "If", "Iff",
     "IllTyped", "Implies", "IndexSet", "Indicator", "Iterate", "Kind", "Lambda", "Lowered", "Max", "Min",
     "Number", "Place", "Pr", "Product", "Sum", "Symbol", "Table", "Term", "Type", "Variable", "ceiling",
     "exp", "floor", "index", "inverse", "larger", "latex", "log", "lower", "oo", "rank", "side_conditions",

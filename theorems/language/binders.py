@@ -10,7 +10,7 @@ from typing import ClassVar, Self
 
 from theorems.language.operators import Op
 from theorems.language.term import Apply, Name, Number, Operand, Place, Term, Variable, as_term, oo, size
-from theorems.language.types import INTEGER, TRUTH, IllTyped, IndexSet, Kind, Type
+from theorems.language.types import INTEGER, REAL, TRUTH, IllTyped, IndexSet, Kind, Type
 
 ALWAYS = Apply(Op.EQ, 0, 0)
 
@@ -141,21 +141,43 @@ class Table(Binder):
 
 
 class Iterate(Binder):
-    """x_count, where x_0 = `start` and x_{k+1} = `step`, a term in `state` (for x_k) and `k`."""
+    """x_count, where x_0 = `start` and x_{k+1} = `step`, a term in `state` (for x_k) and `k`.
+
+    With a `count` of `oo`, it is the value at which the recursion comes to rest, if it does.
+    """
 
     outside_count = 2
 
     def __new__(cls, state: Variable, k: Variable, start: Operand, count: Operand, step: Term) -> Self:
         return cls.build(None, state, k, as_term(start), as_term(count), step)
 
+    @property
+    def is_infinite(self) -> bool:
+        return bool(self.outside[1] == oo)
+
     def _infer_type(self) -> Type:
         state, k, start, count, step = (arg.type for arg in self.args)
         for given in (start, step):
             if not state.accepts(given):
                 raise IllTyped(f"the recursion's state is {state}, but it is given {given}")
-        if not (INTEGER.accepts(count) and INTEGER.accepts(k)):
+        if not ((self.is_infinite or INTEGER.accepts(count)) and INTEGER.accepts(k)):
             raise IllTyped("a recursion counts its steps in integers")
         return replace(state, random=start.random or count.random or step.random)
+
+
+class Derivative(Binder):
+    """The derivative of `body` with respect to the number `x`, at `x = at`."""
+
+    outside_count = 1
+
+    def __new__(cls, x: Variable, body: Operand, at: Operand | None = None) -> Self:
+        return cls.build(None, x, as_term(x if at is None else at), as_term(body))
+
+    def _infer_type(self) -> Type:
+        x, at, body = (arg.type for arg in self.args)
+        if x != REAL or not x.accepts(at) or body.kind is Kind.TRUTH:
+            raise IllTyped(f"{body} has no derivative with respect to {x}")
+        return Type(Kind.REAL, body.axes, body.random or at.random)
 
 
 @dataclass(frozen=True)

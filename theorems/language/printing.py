@@ -7,13 +7,13 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from theorems.language.binders import ALWAYS, Applied, Iterate, Lambda, Reduce, Table
+from theorems.language.binders import ALWAYS, Applied, Derivative, Iterate, Lambda, Reduce, Table
 from theorems.language.operators import Binding, Op
 from theorems.language.symbols import Call
 from theorems.language.term import Apply, Constant, Number, Term, Variable
 
 _Printed = tuple[str, Binding]
-_ASSOCIATIVE = (Op.ADD, Op.MULTIPLY, Op.MATMUL)
+_ASSOCIATIVE = (Op.MULTIPLY, Op.MATMUL)
 
 
 def latex(term: Term) -> str:
@@ -67,6 +67,12 @@ class _Printer:
                     r"\left(#1 \mapsto #5\right)_{#2 < #4}\left(#3\right)", "(#1 ↦ #5 for #2 < #4)(#3)"
                 )
                 return self._fill(template, term.args), Binding.ATOM
+            case Derivative():
+                template = self._pick(r"\frac{\partial}{\partial #1} @3", "∂/∂#1 @3")
+                if term.args[0] == term.args[1]:
+                    return self._fill(template, term.args, Binding.PRODUCT), Binding.BIG
+                template = self._pick(rf"\left.{template}\right|_{{#1 = #2}}", f"[{template} at #1 = #2]")
+                return self._fill(template, term.args, Binding.PRODUCT), Binding.BIG
             case Applied():
                 return self._call(term.args[0], term.args[1:])
         raise TypeError(f"cannot print a {type(term).__name__}")
@@ -81,6 +87,9 @@ class _Printer:
         def argument(slot: re.Match[str]) -> str:
             position = int(slot[2]) - 1
             printed, binding = self.print(args[position])
+            is_script = not self.typeset and template[: slot.start()].endswith(("^", "_"))
+            if is_script and slot[1] == "#" and re.search(r"[ /^_]", printed):
+                return f"{{{printed}}}"
             if slot[1] == "#" or binding >= needs[min(position, len(needs) - 1)]:
                 return printed
             return self._pick(rf"\left({printed}\right)", f"({printed})")
@@ -113,14 +122,17 @@ class _Printer:
             needs = [tighter]
         else:
             needs = [op.binding, op.binding if op in _ASSOCIATIVE else tighter]
-        if op in (Op.POWER, Op.MATRIX_POWER) and "^" in self.print(args[0])[0]:
+        if op.binding is Binding.CONNECTIVE and args[0].label is op:
+            needs = [op.binding, tighter]
+        if op.binding is Binding.POWER and op is not Op.NOT and "^" in self.print(args[0])[0]:
             template = template.replace("@1", self._pick(r"\left(#1\right)", "(#1)"))
         if op is Op.MULTIPLY:
-            if re.match(r"\d|\\frac\{\d", self.print(args[1])[0]):
+            second, binding = self.print(args[1])
+            if binding >= Binding.BIG and re.match(r"\d|\\frac\{\d", second):
                 template = self._pick(r"@1 \cdot @2", "@1·@2")
             elif not self.typeset and args[0].label is Op.DIVIDE:
                 needs[0] = Binding.POWER
-            if self.print(args[1])[1] is Binding.BIG:
+            if binding is Binding.BIG:
                 # A sum may end a product unbracketed, and then the product reaches as far as the sum.
                 return self._fill(template, args, needs[0], Binding.BIG), Binding.BIG
         return self._fill(template, args, *needs), op.binding

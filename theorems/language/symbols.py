@@ -8,7 +8,7 @@ from typing import Any
 
 from theorems.language.operators import Binding
 from theorems.language.term import Operand, Term, Variable, as_term
-from theorems.language.types import IllTyped, Type
+from theorems.language.types import IllTyped, IndexSet, Type
 
 
 @dataclass(eq=False)
@@ -65,6 +65,11 @@ class Call(Term):
 
     def _infer_type(self) -> Type:
         return _template(self.label.definition, tuple(arg.type for arg in self.args))[1].type
+
+    @cached_property
+    def sets(self) -> tuple[IndexSet, ...]:
+        body = _template(self.label.definition, tuple(arg.type for arg in self.args))[1]
+        return tuple(dict.fromkeys([*(each for arg in self.args for each in arg.sets), *body.sets]))
 
     def _filled(self, build: Callable[..., Term]) -> Term:
         placeholders, body = _template(build, tuple(arg.type for arg in self.args))

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property, partial
-from typing import Any, NoReturn, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeAlias
 
 import sympy
 
@@ -24,6 +24,13 @@ Operand: TypeAlias = "Term | int | Fraction | float"
 _DIGITS_OF_A_TYPED_DECIMAL = 12
 
 
+if TYPE_CHECKING:
+    # sympy is untyped, and a checker would let its subclass pass for an int in `2 * term`.
+    _Node = object
+else:
+    _Node = sympy.Basic
+
+
 @dataclass(frozen=True)
 class Place:
     """Where a term was written. Lines and columns count from 1."""
@@ -33,7 +40,7 @@ class Place:
     path: str = ""
 
 
-class Term(sympy.Basic):  # type: ignore[misc]
+class Term(_Node):
     """A typed node: a label that says what it is, and the terms below it.
 
     Equality is structural and ignores `place`. Use `Equal(a, b)` to state an equation.

@@ -7,9 +7,12 @@ Actions = IndexSet("actions", "A")
 Samples = IndexSet("samples", "n", first=1)
 Arms = IndexSet("arms", "K", first=1)
 Rounds = IndexSet("rounds", "T", first=1)
+Stages = IndexSet("stages", "H", first=1)
 
-S, A, n, K, T = map(size, (States, Actions, Samples, Arms, Rounds))
-s, s_next, a = index("s", States), index("s'", States), index("a", Actions)
+S, A, n, K, T, H = map(size, (States, Actions, Samples, Arms, Rounds, Stages))
+s, s_next = index("s", States), index("s'", States)
+a, a_next = index("a", Actions), index("a'", Actions)
+h = index("h", Stages)
 k = Variable("k", INTEGER)
 
 gamma = Variable("gamma", latex=r"\gamma")
@@ -19,7 +22,7 @@ epsilon = Variable("epsilon", latex=r"\varepsilon")
 
 def indices_of(*axes: IndexSet) -> tuple[Variable, ...]:
     """One index for each axis, with its usual letter, and primed where a set comes again."""
-    letters = {States: "s", Actions: "a", Arms: "a", Rounds: "t"}
+    letters = {States: "s", Actions: "a", Arms: "a", Rounds: "t", Stages: "h"}
     names: list[str] = []
     for axis in axes:
         name = letters.get(axis, "i")

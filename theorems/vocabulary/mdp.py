@@ -1,38 +1,39 @@
-"""A discounted MDP: its values and its Bellman operators.
+"""A discounted MDP: the values of a policy, its occupancies, and the Bellman operators.
 
 Every symbol takes the model as arguments, so the same one serves a second or an estimated model.
 """
 
-import re
-from collections.abc import Callable
-
 import numerics
-from theorems.language import REAL, Finite, Max, Sum, Table, Term, Variable, latex, oo, symbol
+from theorems.language import REAL, Finite, Max, Sum, Table, Term, Variable, oo, symbol
 from theorems.language.operators import Binding
-from theorems.vocabulary.common import Actions, States, a, gamma, k, s, s_next
+from theorems.vocabulary.accents import in_model
+from theorems.vocabulary.common import Actions, States, a, k, s, s_next
 
 PER_STATE = REAL.over(States)
 PER_PAIR = REAL.over(States, Actions)
 KERNEL = REAL.over(States, Actions, States)
 
-P, P_tilde = Variable("P", KERNEL), Variable("P_tilde", KERNEL, r"\tilde{P}")
-r, r_tilde = Variable("r", PER_PAIR), Variable("r_tilde", PER_PAIR, r"\tilde{r}")
-pi, pi_prime = Variable("pi", PER_PAIR, r"\pi"), Variable("pi_prime", PER_PAIR, r"\pi'")
+KERNELS = P, P_tilde, P_hat = (
+    Variable("P", KERNEL),
+    Variable("P_tilde", KERNEL, r"\tilde{P}"),
+    Variable("P_hat", KERNEL, r"\hat{P}"),
+)
+REWARDS = r, r_tilde, r_hat = (
+    Variable("r", PER_PAIR),
+    Variable("r_tilde", PER_PAIR, r"\tilde{r}"),
+    Variable("r_hat", PER_PAIR, r"\hat{r}"),
+)
+POLICIES = pi, pi_prime, pi_b, pi_hat = (
+    Variable("pi", PER_PAIR, r"\pi"),
+    Variable("pi_prime", PER_PAIR, r"\pi'"),
+    Variable("pi_b", PER_PAIR, r"\pi_b"),
+    Variable("pi_hat", PER_PAIR, r"\hat{\pi}"),
+)
+rho = Variable("rho_0", PER_STATE, r"\rho_0")
 R_max = Variable("R_max", latex=r"R_{\max}")
 eps_r = Variable("eps_r", latex=r"\varepsilon_r")
-
-
-def _in_model(letter: str, rest: str) -> Callable[..., str]:
-    """A notation whose letter takes the model's tilde or hat, and names a discount other than γ."""
-
-    def notation(*args: Term) -> str:
-        model = "".join(latex(arg) for arg in args[:2])
-        accent = re.search(r"\\(tilde|hat)\{[Pr]\}", model)
-        discounts = [arg for arg in args if not arg.type.axes and arg != gamma]
-        script = "".join(f"_{{{latex(discount)}}}" for discount in discounts)
-        return (f"{accent[0][:-3]}{{{letter}}}" if accent else letter) + script + rest
-
-    return notation
+eps_P = Variable("eps_P", latex=r"\varepsilon_P")
+eps_opt = Variable("eps_opt", latex=r"\varepsilon_{\mathrm{opt}}")
 
 
 @symbol("{@1}^{#2}", twin=numerics.policy_transitions, spellings=("{#1}_{#2}",))
@@ -50,7 +51,7 @@ def discounted_visits(P: Term, pi: Term, gamma: Term) -> Term:
 
 
 @symbol(
-    _in_model("V", "^{#3}"),
+    in_model("V", "^{#3}"),
     twin=numerics.policy_value,
     domain=lambda P, r, pi, gamma: Finite(discounted_visits(P, pi, gamma)),
     spellings=("V_{#3}", "v_{#3}"),
@@ -60,8 +61,43 @@ def value(P: Term, r: Term, pi: Term, gamma: Term) -> Term:
     return discounted_visits(P, pi, gamma) @ policy_rewards(r, pi)
 
 
-_ON_A_POLICY = _in_model(r"\mathcal{T}", "^{#3} @5")
-_OPTIMAL = _in_model(r"\mathcal{T}", "^{*} @4")
+@symbol(in_model("Q", "^{#3}"), twin=numerics.policy_q, spellings=("Q_{#3}", "q_{#3}"))
+def q_value(P: Term, r: Term, pi: Term, gamma: Term) -> Term:
+    """The expected discounted return when the first action is given: each reward in turn, discounted."""
+    later = Sum(
+        k, gamma ** (k + 1) * (P @ policy_transitions(P, pi) ** k @ policy_rewards(r, pi)), over=(0, oo)
+    )
+    return r + later
+
+
+@symbol(in_model("A", "^{#3}"), twin=numerics.advantage, spellings=("A_{#3}",))
+def advantage(P: Term, r: Term, pi: Term, gamma: Term) -> Term:
+    return Table((s, a), q_value(P, r, pi, gamma)[s, a] - value(P, r, pi, gamma)[s])
+
+
+@symbol(in_model("J", r"\left(#3\right)"), twin=numerics.expected_return)
+def expected_return(P: Term, r: Term, pi: Term, gamma: Term, rho: Term) -> Term:
+    return rho @ value(P, r, pi, gamma)
+
+
+@symbol(
+    in_model("d", "^{#2}"),
+    twin=numerics.state_occupancy,
+    domain=lambda P, pi, gamma, rho: Finite(discounted_visits(P, pi, gamma)),
+    spellings=("d_{#2}",),
+)
+def state_occupancy(P: Term, pi: Term, gamma: Term, rho: Term) -> Term:
+    """The discounted share of time spent in each state."""
+    return (1 - gamma) * (rho @ discounted_visits(P, pi, gamma))
+
+
+@symbol(in_model("d", "^{#2}"), twin=numerics.occupancy, spellings=("d_{#2}",))
+def occupancy(P: Term, pi: Term, gamma: Term, rho: Term) -> Term:
+    return Table((s, a), state_occupancy(P, pi, gamma, rho)[s] * pi[s, a])
+
+
+_ON_A_POLICY = in_model(r"\mathcal{T}", "^{#3} @5")
+_OPTIMAL = in_model(r"\mathcal{T}", "^{*} @4")
 
 
 @symbol(_ON_A_POLICY, twin=numerics.bellman_policy, binding=Binding.PRODUCT)

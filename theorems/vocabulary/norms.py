@@ -3,7 +3,21 @@
 from functools import partial
 
 import numerics
-from theorems.language import Equal, ForAll, Indicator, Max, Sum, Table, Term, rank, size, sqrt, symbol
+from theorems.language import (
+    Equal,
+    ForAll,
+    Indicator,
+    Max,
+    Min,
+    Sum,
+    Table,
+    Term,
+    rank,
+    size,
+    sqrt,
+    symbol,
+    transpose,
+)
 from theorems.language.operators import Binding
 from theorems.vocabulary.common import indices_of, s, s_next
 
@@ -45,6 +59,29 @@ def l1_norm(x: Term) -> Term:
 def l2_norm(x: Term) -> Term:
     (i,) = indices_of(*x.type.axes)
     return sqrt(Sum(i, x[i] ** 2))
+
+
+@symbol(r"\lVert #1 \rVert_1")
+def induced_l1_norm(M: Term) -> Term:
+    return induced_sup_norm(transpose(M))
+
+
+@symbol(r"\lVert #1 \rVert_{#2}^2", binding=Binding.POWER)
+def weighted_square(x: Term, weights: Term) -> Term:
+    (i,) = indices_of(*x.type.axes)
+    return Sum(i, weights[i] * x[i] ** 2)
+
+
+@symbol(r"\operatorname{span}\left(#1\right)", twin=numerics.span)
+def span(x: Term) -> Term:
+    (i,) = indices_of(*x.type.axes)
+    return Max(i, x[i]) - Min(i, x[i])
+
+
+@symbol(r"\mathbb{E}_{#1}\left[#2\right]")
+def mean_under(law: Term, f: Term) -> Term:
+    at = indices_of(*law.type.axes)
+    return Sum(at, law[at] * f[at])
 
 
 @symbol("I")

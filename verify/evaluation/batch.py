@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
+from math import isfinite
 
 import numpy as np
 
 from theorems.language import Term, Variable
 from verify.evaluation.numbers import Array
-from verify.evaluation.scalars import rational
+from verify.evaluation.scalars import UNDEFINED, Scalar, rational
 
 Sizes = Mapping[str, int]
 
@@ -34,16 +36,19 @@ class Batch:
 
     def as_rationals(self) -> "Batch":
         """Each float as the small fraction that it is the rounding of, or else to 15 digits."""
-        convert = np.frompyfunc(lambda x: rational(_fraction(x)), 1, 1)
+        convert = np.frompyfunc(_fraction, 1, 1)
         return self.updated({name: convert(x) for name, x in self.values.items() if x.dtype == float})
 
     def as_floats(self) -> "Batch":
         return self.updated({name: x.astype(float) for name, x in self.values.items() if x.dtype == object})
 
 
-def _fraction(x: float) -> Fraction:
+@lru_cache(maxsize=4096)
+def _fraction(x: float) -> Scalar:
+    if not isfinite(x):
+        return UNDEFINED
     small = Fraction(x).limit_denominator(100_000)
-    return small if abs(small - x) <= 1e-13 * abs(x) else Fraction(f"{x:.14e}")
+    return rational(small if abs(float(small) - x) <= 1e-13 * abs(x) else Fraction(f"{x:.14e}"))
 
 
 def shape_of(variable: Variable, sizes: Sizes) -> tuple[int, ...]:

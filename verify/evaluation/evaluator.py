@@ -12,18 +12,20 @@ from typing import Any
 import numpy as np
 
 from numerics import InvalidInput
-from theorems.language import PI, Kind, Number, Term, Variable
+from theorems.language import PI, Derivative, Kind, Number, Term, Variable
 from theorems.language.binders import ALWAYS, Fold, Iterate, Reduce, Table
 from theorems.language.operators import RELATIONS, Op
 from theorems.language.symbols import Call
 from theorems.language.term import Apply, Constant
 from theorems.language.types import IndexSet
 from verify.evaluation.batch import Batch, Outcomes
+from verify.evaluation.derivatives import differentiated
 from verify.evaluation.floats import FLOATS
 from verify.evaluation.numbers import OPEN, Array, Numbers, Untestable
 from verify.evaluation.series import Geometric, as_geometric
 
 LONGEST_RANGE = 100_000
+_STEPS_TO_COME_TO_REST = 64
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,8 @@ class Evaluator:
         truth = self.value(statement)
         if truth.shape[1] > 1 and self.outcomes:
             truth = np.where(self.outcomes.weights > 0, truth, 1)
-        return np.broadcast_to(truth.min(axis=1), self.batch.count)
+        least = fold(np.minimum, truth, 1)
+        return least if len(least) == self.batch.count else least.repeat(self.batch.count)
 
     def _compute(self, term: Term, scope: Scope) -> Array:
         match term:
@@ -110,6 +113,10 @@ class Evaluator:
                 return self._reduce(term, scope)
             case Table():
                 return self._table(term, scope)
+            case Derivative():
+                return self.value(differentiated(term), scope)
+            case Iterate() if term.is_infinite:
+                return self._at_rest(term, scope)
             case Iterate():
                 return self._iterate(term, scope)
             case Geometric():
@@ -151,8 +158,11 @@ class Evaluator:
         x, *rest = self.aligned(term, scope)
         y = rest[0] if rest else x
         if op in RELATIONS or op is Op.FINITE:
+            if op in (Op.LE, Op.GE) and numbers is FLOATS and (x <= y if op is Op.LE else x >= y).all():
+                # Most assumptions hold by construction, and need no look at ties and undefined entries.
+                return np.ones(np.broadcast_shapes(x.shape, y.shape)[: scope.leading])
             truth = numbers.finite(x) if op is Op.FINITE else self.compare(op, x, y)
-            return np.asarray(truth.reshape(*truth.shape[: scope.leading], -1).min(axis=-1))
+            return fold(np.minimum, truth.reshape(*truth.shape[: scope.leading], -1), scope.leading)
         match op:
             case Op.IF:
                 return self._only(x != OPEN, np.where(x == 1, *rest), term)
@@ -254,9 +264,9 @@ class Evaluator:
         inner, included = self.enter(term, scope)
         body, axis, numbers = self.value(term.body, inner), scope.leading, self.numbers
         if term.label is Fold.ALL:
-            return _fold(np.minimum, np.maximum(body, 1 - included), axis)
+            return fold(np.minimum, np.maximum(body, 1 - included), axis)
         if term.label is Fold.ANY:
-            return _fold(np.maximum, np.minimum(body, included), axis)
+            return fold(np.maximum, np.minimum(body, included), axis)
         combine, neutral = {
             Fold.SUM: (np.add, self.value(Number(0)).item()),
             Fold.PRODUCT: (np.multiply, self.value(Number(1)).item()),
@@ -267,12 +277,12 @@ class Evaluator:
             body = self._only(
                 included != OPEN, np.where(padded(included, body.ndim) == 0, neutral, body), term
             )
-        return _fold(combine, body, axis)
+        return fold(combine, body, axis)
 
     def _table(self, term: Table, scope: Scope) -> Array:
         inner, length = self._through(term.bound[0], term.type.axes[0], scope)
         body, axis = self.value(term.body, inner), scope.leading
-        return np.broadcast_to(body, (*body.shape[:axis], length, *body.shape[axis + 1 :]))
+        return body if body.shape[axis] == length else body.repeat(length, axis)
 
     def _iterate(self, term: Iterate, scope: Scope) -> Array:
         (name, step), (start, count) = term.bound, term.outside
@@ -285,15 +295,30 @@ class Evaluator:
             state = np.where(padded(steps > done, state.ndim), self.value(term.body, inner), state)
         return self._only(valid & (steps >= 0), state, term)
 
+    def _at_rest(self, term: Iterate, scope: Scope) -> Array:
+        (name, step), state = term.bound, self.value(term.outside[0], scope)
+        if step in term.body.variables:
+            raise Untestable(f"the recursion {term} changes from step to step, so it may never come to rest")
+        for _ in range(_STEPS_TO_COME_TO_REST):
+            before, state = state, self.value(term.body, scope.binding({name: state}))
+            changed = np.asarray((state != before) & (self.numbers.finite(state) == 1))
+            moving = changed.reshape(*changed.shape[: scope.leading], -1).any(axis=-1)
+            if not moving.any():
+                break
+        return self._only(np.asarray(~moving), state, term)
 
-def _fold(combine: np.ufunc, x: Array, axis: int) -> Array:
+
+def fold(combine: np.ufunc, x: Array, axis: int) -> Array:
     length = x.shape[axis]
+    if length == 1:
+        return x.squeeze(axis)
     if length > 8 or prod(x.shape) < 64 * length:
         return np.asarray(combine.reduce(x, axis))
     # numpy reduces a short axis of a long array several times slower than it combines slices.
-    result, *slices = np.moveaxis(x, axis, 0)
-    for each in slices:
-        result = combine(result, each)
+    before: Any = (slice(None),) * axis
+    result = x[(*before, 0)]
+    for position in range(1, length):
+        result = combine(result, x[(*before, position)])
     return np.asarray(result)
 
 

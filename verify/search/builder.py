@@ -14,7 +14,8 @@ from verify.evaluation.floats import FLOATS
 from verify.evaluation.numbers import Array, Numbers
 from verify.problem import Problem
 from verify.search import corners
-from verify.search.recipe import Ball, Step, recipe_for
+from verify.search.recipe import Ball, Step
+from verify.search.solving import solved
 
 # How far an instance keeps from a strict bound: γ stops at 0.99999, and δ at 1e-9.
 _RELATIVE_GAP, _ABSOLUTE_GAP = Fraction(1, 10**5), Fraction(1, 10**9)
@@ -23,7 +24,7 @@ _RELATIVE_GAP, _ABSOLUTE_GAP = Fraction(1, 10**5), Fraction(1, 10**9)
 class Builder:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self.steps = recipe_for(problem)
+        self.steps = problem.recipe
         self.free = [step.variable for step in self.steps if step.equals is None]
 
     def draw(self, rng: Generator, sizes: Sizes, count: int) -> Batch:
@@ -56,13 +57,18 @@ class Builder:
         variable, (low, high) = step.variable, limits
         shape = shape_of(variable, batch.sizes)
         if step.sums_to_one:
-            axes = variable.type.axes
-            x = corners.distributions(rng, batch.count, shape, len(axes) > 1 and axes[0] == axes[-1])
+            *rows, last = variable.type.axes
+            x = corners.distributions(rng, batch.count, shape, rows.index(last) if last in rows else None)
             if low is None:
                 # Going past a law, away from another, keeps the sum and gives negative entries.
                 x += padded(scale, x.ndim) / 2 * (x - corners.distributions(rng, batch.count, shape))
         else:
             unit = corners.unit_tables(rng, batch.count, shape)
+            if variable.type.within:
+                return np.asarray(
+                    rng.integers(batch.sizes[variable.type.within.size], size=unit.shape)
+                    + float(variable.type.within.first)
+                )
             if variable in self.problem.experiment.support.values() and shape[-1] > 1:
                 # A law's extremes are the likeliest to matter, so its values often span their whole range.
                 spanning = padded(rng.random(batch.count) < 0.6, unit.ndim)
@@ -113,10 +119,18 @@ def _limits(step: Step, batch: Batch, numbers: Numbers) -> Limits:
 
 
 def _repaired(step: Step, batch: Batch, limits: Limits, numbers: Numbers) -> Array:
-    variable, (low, high) = step.variable, limits
+    variable = step.variable
     if step.equals is not None:
         x = _value_for(variable, step.equals, batch, numbers)
         return np.broadcast_to(x, (batch.count, *shape_of(variable, batch.sizes)))
+    x = _within_limits(step, batch, limits, numbers)
+    return (
+        x if step.residual is None else solved(variable, step.residual, batch.updated({variable: x}), numbers)
+    )
+
+
+def _within_limits(step: Step, batch: Batch, limits: Limits, numbers: Numbers) -> Array:
+    variable, (low, high) = step.variable, limits
     x = batch.values[variable]
     for ball in step.balls:
         x = _into_ball(variable, ball, batch.updated({variable: x}), numbers)
@@ -127,12 +141,15 @@ def _repaired(step: Step, batch: Batch, limits: Limits, numbers: Numbers) -> Arr
     if low is not None:
         x = numbers.larger(x, low)
     if step.sums_to_one:
-        ones = numbers.integers(np.ones((x.shape[-1], 1)))
-        total = x @ ones
+        total = (x.reshape(-1, x.shape[-1]) @ numbers.integers(np.ones(x.shape[-1]))).reshape(
+            *x.shape[:-1], 1
+        )
         if low is None:
             return np.asarray(x + (1 - total) / x.shape[-1])
-        empty = numbers.integers(total == 0)
-        return numbers.divide(x + empty, total + empty * x.shape[-1])
+        if (total == 0).any():
+            empty = numbers.integers(total == 0)
+            x, total = x + empty, total + empty * x.shape[-1]
+        return numbers.divide(x, total)
     return x
 
 

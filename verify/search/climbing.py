@@ -1,28 +1,49 @@
 """One generation of an evolution strategy: children near the instances that came closest to failing."""
 
+from functools import cache
+from math import prod
+
 import numpy as np
 from numpy.random import Generator
 
 from verify.evaluation.batch import Batch
 from verify.evaluation.evaluator import padded
+from verify.evaluation.numbers import Array
 from verify.search.builder import Builder
+
+_POOL = 2**18
+
+
+@cache
+def _pools() -> tuple[Array, Array]:
+    rng = np.random.default_rng(0)
+    return rng.standard_normal(_POOL), rng.random(_POOL)
+
+
+def _from_pool(pool: Array, shape: tuple[int, ...], rng: Generator) -> Array:
+    """A slice of numbers drawn once serves as noise, and costs far less than fresh ones."""
+    length = prod(shape)
+    start = rng.integers(max(_POOL - length, _POOL // 2))
+    return (
+        pool[start : start + length] if start + length <= _POOL else np.resize(pool[start:], length)
+    ).reshape(shape)
 
 
 def children(builder: Builder, parents: Batch, count: int, rng: Generator) -> Batch:
     brood = parents.take(rng.integers(parents.count, size=count))
+    normal, uniform = _pools()
     # Long steps explore, and short ones home in on a narrow peak.
-    step = 10 ** rng.uniform(-3, 0, count)
+    step = 2 * 10 ** rng.uniform(-3, 0, count)
     changed = {}
     for variable in builder.free:
         x = brood.values[variable]
-        noise = padded(step, x.ndim) * rng.standard_normal(x.shape)
-        style = padded(rng.integers(6, size=count), x.ndim)
-        size = max(1.0, float(np.abs(parents.values[variable][0]).max()))
+        style, size = rng.integers(6, size=count), max(1.0, float(np.abs(parents.values[variable][0]).max()))
         # Scaling moves freely near 0 and keeps zeros; scaling the distance from 1 does the same there.
-        scaled = np.exp(2 * noise)
-        moved = np.where(style == 0, x * scaled, np.where(style == 1, 1 - (1 - x) * scaled, x + size * noise))
-        share = padded(np.where(rng.random(count) < 0.5, 1, 1.5 / x[0].size), x.ndim)
-        changed[variable] = np.where(
-            (style < 4) & (rng.random(x.shape) < share), np.clip(moved, -1e6, 1e6), x
-        )
+        offset = np.array([0, -1, size / 2, -size / 2, 0, 0])[style]
+        slope = np.array([1.0, 1, 0, 0, 0, 0])[style]
+        share = np.where(rng.random(count) < 0.5, 1, 1.5 / x[0].size)
+        noise = padded(step, x.ndim) * _from_pool(normal, x.shape, rng)
+        noise *= _from_pool(uniform, x.shape, rng) < padded(share, x.ndim)
+        moved = x + np.expm1(noise) * (padded(offset, x.ndim) + padded(slope, x.ndim) * x)
+        changed[variable] = np.clip(moved, -1e6, 1e6, out=moved)
     return builder.repair(builder.tightened(brood.updated(changed), rng.random(count) < 0.7))

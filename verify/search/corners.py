@@ -47,16 +47,16 @@ def magnitudes(rng: Generator, count: int) -> Array:
     return np.asarray(np.choose(rng.integers(len(options), size=count), options))
 
 
-def distributions(rng: Generator, count: int, shape: tuple[int, ...], among_rows: bool = False) -> Array:
+def distributions(rng: Generator, count: int, shape: tuple[int, ...], state_axis: int | None = None) -> Array:
     """Laws along the last axis: certain, nearly certain, even on a subset, lopsided, or anything.
 
-    With `among_rows` the first and last axes are the same states, and the certain moves also make
+    With a `state_axis`, which lists the same states as the last, the certain moves also make
     absorbing states, cycles, chains and sinks.
     """
     rows, length = prod(shape[:-1]), shape[-1]
     target = rng.integers(length, size=(count, rows))
-    if among_rows:
-        state = np.arange(rows) // (rows // length)
+    if state_axis is not None:
+        state = np.indices(shape[:-1])[state_axis].ravel()
         moves = [
             target,
             target,
@@ -66,15 +66,20 @@ def distributions(rng: Generator, count: int, shape: tuple[int, ...], among_rows
             target[:, :1],
         ]
         target = np.choose(_styles(rng, count, rows, len(moves)), moves)
-    style = _styles(rng, count, rows, 8)[..., None]
-    weights = rng.random((count, rows, length))
-    # Styles 0 to 2 keep the target alone, and 3 and 4 let a little leak from it.
-    leak = np.where(style < 3, 0, np.where(style < 5, _tiny(rng, (count, 1, 1)), 1))
-    weights = np.where(style == 5, weights < 0.7, np.where(style == 4, weights < 0.4, weights)) * leak
-    weights += (np.arange(length) == target[..., None]) & (style < 5)
-    weights[style[..., 0] == 6] **= 4
-    weights += weights @ np.ones((length, 1)) == 0
-    return np.asarray(weights / (weights @ np.ones((length, 1)))).reshape(count, *shape)
+    # Styles 0 to 2 keep the target alone, 3 and 4 let a little leak from it, and 5 is even on a subset.
+    style = _styles(rng, count, rows, 8).ravel()
+    weights = np.zeros((count * rows, length))
+    spread = np.flatnonzero(style >= 3)
+    kind, drawn = style[spread, None], rng.random((len(spread), length))
+    drawn = np.where(
+        kind == 6,
+        np.square(np.square(drawn)),
+        np.where((kind == 4) | (kind == 5), drawn < 0.3 * kind - 0.8, drawn),
+    )
+    weights[spread] = drawn * np.where(kind < 5, _tiny(rng, (count,))[spread // rows, None], 1)
+    ones = np.ones(length)
+    weights[np.arange(count * rows), target.ravel()] += (style < 5) | (weights @ ones == 0)
+    return np.asarray(weights / (weights @ ones)[:, None]).reshape(count, *shape)
 
 
 def near(rng: Generator, x: Array, other: Array, may_shift: bool) -> Array:

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from math import prod
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from verify.problem import Problem
 from verify.search.builder import Builder
 from verify.search.choices import Choices, Enough, explore
 from verify.search.climbing import children
-from verify.search.shrinking import Shrinker, roundings
+from verify.search.shrinking import COARSE_ROUNDINGS, Shrinker, roundings
 from verify.search.sizes import Ladders
 from verify.search.violation import Reading, measure
 
@@ -24,7 +25,10 @@ from verify.search.violation import Reading, measure
 _BATCH_WORK, _BATCH_OVERHEAD = 600_000, 150_000
 _LARGEST_BATCH, _SMALLEST_BATCH, _SMALLEST_DRAWN_BATCH = 2048, 24, 4
 _PARENTS, _POINTS_A_BATCH = 6, 12
-_CHOICES_TO_SHRINK, _SHRINKING_WORK = 6, 30_000_000
+_CHOICES_TO_SHRINK, _SHRINKING_WORK = 4, 30_000_000
+# An exact number costs hundreds of floats. Past this much work on false alarms, large ones are let go.
+_FALSE_ALARM_WORK, _SMALL_INSTANCE, _MOST_FALSE_ALARMS = 30_000, 1_500, 40
+_SURELY_UNDEFINED = 1_000
 
 
 @dataclass(frozen=True)
@@ -61,14 +65,20 @@ class Hunt:
         self._rng, for_tests = np.random.default_rng(seed).spawn(2)
         self._certifier = Certifier(for_tests)
         self._work, self._tried = 0, dict[Choices, bool]()
+        self._false_alarms, self._false_alarm_work = 0, 0
         self._elites: list[Spot] = []
+        # A problem with no free parameter has one instance of each size.
+        self._constants: set[tuple[object, ...]] = set()
+        shapes = sum(prod(len(set(rungs)) for rungs in each.rungs.values()) for each in ladders)
+        self._constant_count = -1 if any(builder.free for builder in self._builders) else shapes
         self._refutation: tuple[Spot, Instance] | None = None
         self.evidence = Evidence()
 
     def run(self) -> Instance | None:
         """A certified and shrunk counterexample, or None. Either way `evidence` says what was tried."""
-        for stage in (self._try_small, self._explore, self._try_large, self._climb_far):
-            if self._ladders:
+        stages = (self._try_small, self._explore, self._try_large, self._climb_far)
+        for stage in stages if self._effort.generations else stages[:1]:
+            if self._ladders and not self._is_pointless():
                 stage()
             if self._refutation:
                 spot, certified = self._refutation
@@ -121,19 +131,43 @@ class Hunt:
             self._seed += 2**32
             explore(self._ladders, fails, self._seed)
 
+    def _is_pointless(self) -> bool:
+        """The claim never has a value, or it has only a few instances and each has been tried."""
+        never_defined = self.evidence.undefined > _SURELY_UNDEFINED and not self.evidence.kinds
+        return never_defined or len(self._constants) == self._constant_count
+
     def _is_spent(self) -> bool:
+        if self._is_pointless():
+            return True
         judged = self.evidence.kinds.total() + self.evidence.undefined
         return judged >= self._effort.instances or self._work >= self._effort.work
 
     def _fails(self, choices: Choices) -> bool:
         if choices not in self._tried:
             builder, sizes = self._builders[choices.problem], dict(choices.sizes)
+            if not builder.free:
+                self._tried[choices] = self._fails_outright(choices)
+                return self._tried[choices]
             rng = np.random.default_rng(
                 [self._seed, choices.seed, choices.problem, *map(abs, sizes.values())]
             )
             batch = builder.draw(rng, sizes, self._batch_size(builder.problem, sizes))
             self._tried[choices] = self._climb(Spot(choices.problem, batch), generations=1)
         return self._tried[choices]
+
+    def _fails_outright(self, choices: Choices) -> bool:
+        """With nothing to choose but sizes, there is no search: exact numbers decide at once."""
+        self._work += _BATCH_OVERHEAD
+        if (choices.problem, choices.sizes) in self._constants:
+            return False
+        self._constants.add((choices.problem, choices.sizes))
+        builder = self._builders[choices.problem]
+        spot = Spot(choices.problem, builder.draw(self._rng, dict(choices.sizes), 1))
+        reading = self._read(builder, spot.batch)
+        self._record(spot, reading)
+        if builder.problem.cost(spot.batch.sizes) > _SMALL_INSTANCE:
+            return self._refutes(spot, reading)
+        return self._confirms(spot)
 
     def _climb_far(self) -> None:
         # The best of each shape: one lucky shape must not take every place.
@@ -148,7 +182,7 @@ class Hunt:
 
     def _batch_size(self, problem: Problem, sizes: Sizes) -> int:
         least = _SMALLEST_DRAWN_BATCH if problem.is_drawn(sizes) else _SMALLEST_BATCH
-        most = min(_LARGEST_BATCH, self._effort.instances // 32)
+        most = min(_LARGEST_BATCH, max(256, self._effort.instances // 24))
         return max(least, min(most, _BATCH_WORK // (problem.cost(sizes) + 1)))
 
     def _climb(self, start: Spot, generations: int, is_new: bool = True) -> bool:
@@ -164,6 +198,8 @@ class Hunt:
                 self._record(Spot(start.problem, batch), reading)
                 if self._refutes(Spot(start.problem, batch), reading):
                     return True
+                # What failed only in floats must have no children: they would climb on rounding errors.
+                reading = replace(reading, score=np.where(reading.score > 0, -np.inf, reading.score))
             best = np.argsort(-reading.score, kind="stable")[:_PARENTS]
             scores = np.concatenate([reading.score[best], scores])
             kept = np.argsort(-scores, kind="stable")[:_PARENTS]
@@ -202,22 +238,34 @@ class Hunt:
 
     def _refutes(self, spot: Spot, reading: Reading) -> bool:
         builder = self._builders[spot.problem]
-        failing = np.flatnonzero(reading.score > 0)
+        failing, cost = np.flatnonzero(reading.score > 0), builder.problem.cost(spot.batch.sizes)
         # The largest margin may be an artefact of rounding, so another candidate gets its turn too.
         rows = [int(reading.score.argmax()), int(failing[0])] if len(failing) else []
         for row in dict.fromkeys(rows):
             rounded = builder.repair(roundings(spot.batch.take([row])))
-            still_failing = np.flatnonzero(self._read(builder, rounded).score > 0)
-            for coarsest in dict.fromkeys([*still_failing[:1].tolist(), *still_failing[-1:].tolist()]):
-                candidate = Spot(spot.problem, rounded.take([coarsest]))
-                instance = self._work_out(builder, candidate.batch)
-                if instance and instance.holds is False:
-                    if not self._refutation or candidate.size < self._refutation[0].size:
-                        self._refutation = candidate, instance
+            still_failing = np.flatnonzero(self._read(builder, rounded).score > 0).tolist()
+            # Rounding errors seldom survive a rounding of the instance, and true failures mostly do.
+            is_robust = bool(still_failing) and still_failing[0] < COARSE_ROUNDINGS
+            for coarsest in dict.fromkeys([*still_failing[:1], *still_failing[-1:]]):
+                is_dear = cost > _SMALL_INSTANCE and self._false_alarm_work > _FALSE_ALARM_WORK
+                if (is_dear or self._false_alarms > _MOST_FALSE_ALARMS) and not is_robust:
+                    return False
+                if self._confirms(Spot(spot.problem, rounded.take([coarsest]))):
                     return True
-                if instance and instance.is_too_close:
-                    self.evidence.unsettled = instance
+                self._false_alarms += 1
+                self._false_alarm_work += cost
+                is_robust = False
         return False
+
+    def _confirms(self, candidate: Spot) -> bool:
+        instance = self._work_out(self._builders[candidate.problem], candidate.batch)
+        if instance and instance.is_too_close:
+            self.evidence.unsettled = instance
+        if not instance or instance.holds is not False:
+            return False
+        if not self._refutation or candidate.size < self._refutation[0].size:
+            self._refutation = candidate, instance
+        return True
 
     def _work_out(self, builder: Builder, batch: Batch) -> Instance | None:
         with suppress(Unmet):

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 
-from theorems.language import Kind, Table, Term, Variable
+from theorems.language import Kind, Sum, Table, Term, Variable, index, larger, smaller
 from theorems.language.binders import ALWAYS, Fold, Reduce
 from theorems.language.operators import RELATIONS, Op
-from verify.problem import Problem
+from verify.search.solving import before_solving, is_piecewise_linear
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,8 @@ class Step:
     upper: list[Bound] = field(default_factory=list)
     sums_to_one: bool = False
     balls: list[Ball] = field(default_factory=list)
+    # Last of all, the variable is moved to where this is 0.
+    residual: Term | None = None
 
     @property
     def tight_side(self) -> int:
@@ -48,20 +50,16 @@ class Step:
         return next((side for side, bounds in sides if any(bound.term.variables for bound in bounds)), 0)
 
 
-def recipe_for(problem: Problem) -> list[Step]:
+def recipe_for(parameters: Sequence[Variable], conditions: Sequence[Term]) -> list[Step]:
     """A step for each parameter, in an order in which each needs only the earlier ones."""
-    planner = _Planner(problem.parameters)
-    relations = [
-        each
-        for condition in problem.conditions
-        if not problem.is_random(condition)
-        for each in _relations(condition)
-    ]
+    planner = _Planner(parameters)
+    relations = [each for condition in conditions for each in _relations(condition)]
     # An equation leaves no freedom, so it has the first pick of the variables.
-    for op, left, right, indices in sorted(relations, key=lambda relation: relation[0] is not Op.EQ):
-        if op is Op.EQ:
-            planner.equation(left, right, indices)
-        else:
+    equations = [(left, right, indices) for op, left, right, indices in relations if op is Op.EQ]
+    for left, right, indices in [each for each in equations if not planner.assignment(*each)]:
+        planner.equation(_tabled(left, indices), _tabled(right, indices))
+    for op, left, right, indices in relations:
+        if op is not Op.EQ:
             small, large = (left, right) if op in (Op.LE, Op.LT) else (right, left)
             planner.inequality(_tabled(small, indices), _tabled(large, indices), op in (Op.LT, Op.GT))
     return [planner.steps[variable] for variable in TopologicalSorter(planner.needs).static_order()]
@@ -121,19 +119,47 @@ class _Planner:
         self.needs = needs
         return self.steps[variable]
 
-    def equation(self, left: Term, right: Term, indices: _Indices) -> None:
+    def assignment(self, left: Term, right: Term, indices: _Indices) -> bool:
+        """Whether the equation gives a variable outright, or says that its rows sum to 1."""
         if isinstance(left, Reduce) and left.label is Fold.SUM and _is_plain(left) and right.label == 1:
             table = _tabled(left.body, (*indices, *left.bound))
             if table in self.steps and table.type.rank == len(indices) + 1:
                 self.steps[table].sums_to_one = True
-                return
+                return True
         sides = (_tabled(left, indices), _tabled(right, indices))
         for variable, value in (sides, sides[::-1]):
-            if value.type.axes in ((), variable.type.axes) and (
-                step := self._reserve(variable, value.variables)
-            ):
+            fits = value.type.axes in ((), variable.type.axes)
+            if fits and (step := self._reserve(variable, value.variables)):
                 step.equals = value
-                return
+                return True
+        return False
+
+    def equation(self, left: Term, right: Term) -> None:
+        if left.type.axes and right.type.axes and left.type.axes != right.type.axes:
+            return
+        residual = left - right
+        axes = residual.type.axes
+        # A variable with an entry for each equation is the natural unknown. A larger one will do.
+        for x in sorted(residual.variables, key=lambda v: (v.type.axes != axes, v not in (left, right))):
+            if x not in self.steps or x.type.axes[: len(axes)] != axes:
+                continue
+            if not self.steps[x].sums_to_one:
+                if self._solving(x, residual):
+                    return
+            elif x in (left, right) and len(axes) == 1:
+                # The equations of a stationary law leave its scale free, and this fixes it.
+                i = index("<i>", axes[0])
+                if self._solving(x, residual + (Sum(i, x[i]) - 1)):
+                    return
+
+    def _solving(self, x: Variable, residual: Term) -> bool:
+        if x.type.kind is not Kind.REAL or self.steps[x].residual is not None:
+            return False
+        others = [v for v in residual.variables if v != x]
+        if is_piecewise_linear(residual, x) and (step := self._reserve(x, others)):
+            step.residual = residual
+            return True
+        return False
 
     def inequality(self, small: Term, large: Term, strict: bool) -> None:
         # Moving a number is the least intrusive, and a real one can sit right at the boundary.
@@ -144,6 +170,12 @@ class _Planner:
             fits = not variable.type.axes or limit.type.axes in ((), variable.type.axes)
             if fits and (step := self._reserve(variable, limit.variables)):
                 getattr(step, side).append(Bound(limit, strict))
+                return
+        for x, limit, nearer in ((large, small, larger), (small, large, smaller)):
+            is_circular = isinstance(x, Variable) and x in self.steps and x in limit.variables
+            if isinstance(x, Variable) and is_circular and x.type.axes and x.type.axes == limit.type.axes:
+                # Such as V ≥ T*V: raise V until it holds.
+                self._solving(x, x - nearer(before_solving(x), limit))
                 return
         is_a_band = small.label is Op.ABS and large.type.axes in ((), small.type.axes)
         if is_a_band and (step := self._reserve(small.args[0], large.variables)):

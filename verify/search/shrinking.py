@@ -11,6 +11,8 @@ from verify.search.builder import Builder
 from verify.search.sizes import Ladders
 
 _DENOMINATORS = np.array([1, 2, 3, 4, 5, 8, 10, 20, 100, 1000, 10_000, 10**6, 10**9])
+# This many of the roundings are to hundredths, or coarser.
+COARSE_ROUNDINGS = int((_DENOMINATORS <= 100).sum())
 _PLAIN_VALUES = (0.0, 1.0, 0.5, -1.0, 2.0, 0.25, -0.5, 0.1, 0.05, 0.01)
 _UNROUNDED = 80.0
 _MOST_MOVES = 600
