@@ -9,6 +9,7 @@ from verify.effort import Effort, effort_named
 from verify.evaluation.numbers import Untestable
 from verify.findings import Finding, Instance, Verdict
 from verify.problem import problems_of
+from verify.search.choices import Explorer, on_schedule
 from verify.search.hunt import Hunt
 from verify.twins import check_twins
 
@@ -17,20 +18,28 @@ NEVER_MET = "no instance met the assumptions: they may contradict each other"
 
 
 def judge(
-    claim: Claim, *, seed: int = 0, effort: str | Effort = "normal", dropping: str = "", thorough: bool = True
+    claim: Claim,
+    *,
+    seed: int = 0,
+    effort: str | Effort = "normal",
+    dropping: str = "",
+    thorough: bool = True,
+    scheduled: bool = False,
 ) -> Finding:
     """Search for a counterexample, and hold the claim's twins against their definitions.
 
     Args:
         dropping: The name of an assumption to do without. Only instances that break it are tried.
         thorough: Also check the twins, and find the tightest instance.
+        scheduled: Take sizes from a seeded schedule, which unlike Hypothesis is the same in every version.
     """
     budget, thorough = effort_named(effort), thorough and not dropping
     try:
         # Overflow and 0/0 are expected in corners, and the evaluator gives each a meaning.
         with np.errstate(all="ignore"):
             twins = check_twins(claim, seed) if thorough else ()
-            finding = _searched(claim, Hunt(problems_of(claim, dropping), budget, seed), thorough)
+            hunt = Hunt(problems_of(claim, dropping), budget, seed, _explorer(scheduled))
+            finding = _searched(claim, hunt, thorough)
     except Untestable as obstacle:
         return Finding(claim, Verdict.UNDECIDED, str(obstacle))
     broken = next((twin for twin in twins if twin.disagreement), None)
@@ -38,6 +47,14 @@ def judge(
         reason = f"{broken.name} disagrees with {broken.quantity}: {broken.disagreement}"
         return replace(finding, verdict=Verdict.UNDECIDED, reason=reason, twins=twins)
     return replace(finding, twins=twins)
+
+
+def _explorer(scheduled: bool) -> Explorer:
+    if scheduled:
+        return on_schedule
+    from verify.search.drawing import with_hypothesis
+
+    return with_hypothesis
 
 
 def _searched(claim: Claim, hunt: Hunt, wants_tightness: bool) -> Finding:

@@ -15,7 +15,7 @@ from verify.evaluation.numbers import Array
 from verify.findings import Instance
 from verify.problem import Problem
 from verify.search.builder import Builder
-from verify.search.choices import Choices, Enough, explore
+from verify.search.choices import Choices, Enough, Explorer
 from verify.search.climbing import children
 from verify.search.shrinking import COARSE_ROUNDINGS, Shrinker, roundings
 from verify.search.sizes import Ladders
@@ -58,10 +58,10 @@ class Evidence:
 
 
 class Hunt:
-    def __init__(self, problems: list[Problem], effort: Effort, seed: int) -> None:
+    def __init__(self, problems: list[Problem], effort: Effort, seed: int, explorer: Explorer) -> None:
         ladders = [each for each in map(Ladders.of, problems) if all(each.rungs.values())]
         self._ladders, self._builders = ladders, [Builder(each.problem) for each in ladders]
-        self._effort, self._seed = effort, seed
+        self._effort, self._seed, self._explorer = effort, seed, explorer
         self._rng, for_tests = np.random.default_rng(seed).spawn(2)
         self._certifier = Certifier(for_tests)
         self._work, self._tried = 0, dict[Choices, bool]()
@@ -129,7 +129,8 @@ class Hunt:
         while not (self._refutation or self._is_spent()):
             self._tried.clear()
             self._seed += 2**32
-            explore(self._ladders, fails, self._seed)
+            with suppress(Enough):
+                self._explorer(self._ladders, fails, self._seed)
 
     def _is_pointless(self) -> bool:
         """The claim never has a value, or it has only a few instances and each has been tried."""
