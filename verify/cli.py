@@ -1,10 +1,12 @@
 """The command line. A command imports what it needs when it runs, so `--help` is quick."""
 
 import os
+from importlib import import_module
+from pkgutil import iter_modules
 
 import click
 
-from verify.commands import catalogue
+from verify import commands
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -15,5 +17,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
-for command in (catalogue.all_entries,):
-    main.add_command(command)
+# Every click command that a module of `verify.commands` defines is a command of the program.
+for module in iter_modules(commands.__path__):
+    for value in vars(import_module(f"verify.commands.{module.name}")).values():
+        if isinstance(value, click.Command):
+            main.add_command(value)
