@@ -17,6 +17,7 @@ from theorems.language import (
     symbol,
 )
 from theorems.vocabulary.common import Arms, Rounds, T
+from theorems.vocabulary.probability import law_variables
 
 arm, t = index("a", Arms), index("t", Rounds)
 
@@ -25,6 +26,10 @@ chosen = Variable("A_t", Type(Kind.INTEGER, (Rounds,), random=True, within=Arms)
 received = Variable("R_t", Type(axes=(Rounds,), random=True), "R")
 # What each arm would pay in each round.
 offered = Variable("X", Type(axes=(Rounds, Arms), random=True))
+# An arm with finitely many rewards pays values[a, j] with chance chances[a, j].
+values, chances = law_variables(Arms)
+# How often ε-greedy explores.
+exploration = Variable("exploration", latex=r"\epsilon")
 
 total_reward = Sum(t, received[t])
 
@@ -39,16 +44,24 @@ def gaps(means: Term) -> Term:
     return Table(arm, best_mean(means) - means[arm])
 
 
-@symbol("N_T")
-def pull_counts(chosen: Term) -> Term:
-    return Table(arm, Sum(t, Indicator(Equal(chosen[t], arm))))
+@symbol("N_{#2}")
+def pulls_after(chosen: Term, rounds: Term) -> Term:
+    return Table(arm, Sum(t, Indicator(Equal(chosen[t], arm)), over=(1, rounds)))
 
 
-@symbol(r"\mathrm{Regret}(T)")
-def expected_regret(means: Term, received: Term) -> Term:
-    return T * best_mean(means) - E(Sum(t, received[t]))
+@symbol(r"\hat{\mu}_{#3}")
+def means_after(chosen: Term, received: Term, rounds: Term) -> Term:
+    """Each arm's average reward so far. An arm that has not been pulled has none."""
+    total = Sum(t, received[t] * Indicator(Equal(chosen[t], arm)), over=(1, rounds))
+    return Table(arm, total / pulls_after(chosen, rounds)[arm])
+
+
+@symbol(r"\mathrm{Regret}(#3)")
+def regret_after(means: Term, received: Term, rounds: Term) -> Term:
+    return rounds * best_mean(means) - E(Sum(t, received[t], over=(1, rounds)))
 
 
 Delta = gaps(means)
-pulls = pull_counts(chosen)
-regret = expected_regret(means, received)
+pulls = pulls_after(chosen, T)
+observed_means = means_after(chosen, received, T)
+regret = regret_after(means, received, T)
