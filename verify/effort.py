@@ -28,9 +28,9 @@ class Effort:
 
 
 EFFORTS = {
-    "quick": Effort(instances=12_000, work=16_000_000, generations=6, guard_seconds=60),
-    "normal": Effort(instances=120_000, work=160_000_000, generations=12, guard_seconds=120),
-    "deep": Effort(instances=1_200_000, work=1_600_000_000, generations=60, guard_seconds=1200),
+    "quick": Effort(instances=10_000, work=24_000_000, generations=6, guard_seconds=60),
+    "normal": Effort(instances=100_000, work=240_000_000, generations=12, guard_seconds=120),
+    "deep": Effort(instances=1_000_000, work=2_400_000_000, generations=60, guard_seconds=1200),
 }
 
 

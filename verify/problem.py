@@ -96,8 +96,12 @@ class Problem:
         """Roughly how many numbers one instance takes. Budgets count these, and never seconds."""
         return self._cost(sizes, self.is_drawn(sizes))
 
-    def _cost(self, sizes: Sizes, drawn: bool) -> int:
-        key = (drawn, *sizes.items())
+    def exact_cost(self, sizes: Sizes) -> int:
+        """The same count when every symbol goes through its definition."""
+        return self._cost(sizes, self.is_drawn(sizes), by_twins=False)
+
+    def _cost(self, sizes: Sizes, drawn: bool, by_twins: bool = True) -> int:
+        key = (drawn, by_twins, *sizes.items())
         if key not in self._costs:
             runs = GROUPS * RUNS_IN_A_GROUP
             named = {**sizes, "": runs if drawn else self.experiment.outcome_count(sizes)}
@@ -108,7 +112,8 @@ class Problem:
                     return 1 + int(np.nan_to_num(np.clip(formulas.value(factor).item(), 0, 1e12)))
                 return named[factor] if isinstance(factor, str) else factor
 
-            evaluation = sum(count * prod(map(length, factors)) for factors, count in self._shapes.items())
+            shapes = self._shapes_by_twins if by_twins else self._shapes_by_definition
+            evaluation = sum(count * prod(map(length, factors)) for factors, count in shapes.items())
             # Newton's method evaluates an equation once more for each unknown.
             unknowns = sum(prod(shape_of(x.variable, sizes)) for x in self.recipe if x.residual is not None)
             experiment = self.experiment.cost(sizes, drawn) * (runs if drawn else 1)
@@ -116,7 +121,16 @@ class Problem:
         return self._costs[key]
 
     @cached_property
-    def _shapes(self) -> Counter[_Factors]:
+    def _shapes_by_definition(self) -> Counter[_Factors]:
+        return self._shapes(by_twins=False)
+
+    @cached_property
+    def _shapes_by_twins(self) -> Counter[_Factors]:
+        # Twins refuse a model that is not stochastic, or a discount out of range.
+        lost = (each for each in self.claim.setting.assumptions if self.claim.drops(each.name))
+        return self._shapes(by_twins=not any(each.group in ("stochastic", "discount") for each in lost))
+
+    def _shapes(self, by_twins: bool) -> Counter[_Factors]:
         """How many arrays of each shape an evaluation makes. The outcomes' axis is named ""."""
         seen: set[Term] = set()
 
@@ -126,12 +140,17 @@ class Problem:
             seen.add(term)
             random = self.is_random(term) and term.label not in AVERAGES
             around = [length for name, length in loops.items() if name in term.variables]
-            yield (*around, *(axis.size for axis in term.type.axes), *([""] if random else []))
+            around += [""] if random else []
+            yield (*around, *(axis.size for axis in term.type.axes))
+            below = (term.unfolded,) if isinstance(term, Call) else term.args
+            if by_twins and isinstance(term, Call) and (passes := _passes_of_twin(term)):
+                below, widest = term.args, max((arg.type.axes for arg in term.args), key=len)
+                yield from [(*around, *(axis.size for axis in widest))] * passes
             if isinstance(term, Reduce | Table | Iterate):
                 loops = {**loops, **dict.fromkeys(term.bound[:1], self._length(term))}
             if term not in self.experiment.supplies:
-                for below in (term.unfolded,) if isinstance(term, Call) else term.args:
-                    yield from shapes(below, loops)
+                for each in below:
+                    yield from shapes(each, loops)
 
         return Counter(shape for term in self.terms for shape in shapes(term, {}))
 
@@ -148,6 +167,14 @@ class Problem:
                 if variable.name in self.sizes:
                     return variable.name
         return max(1, int(last.label)) if isinstance(last, Number) else _DOUBLINGS_OF_A_SERIES
+
+
+def _passes_of_twin(call: Call) -> int:
+    """About how often a symbol's twin goes over its largest argument, or 0 if that is no guide to its cost."""
+    loops = [part for part in unfolded(call) if isinstance(part, Reduce | Iterate) and part.is_infinite]
+    if not call.label.twin or not loops:
+        return 0
+    return 12 if any(isinstance(loop, Iterate) for loop in loops) else 4
 
 
 def _loop_lengths(term: Term) -> list[Variable]:

@@ -75,9 +75,10 @@ class Evaluator:
         scope = scope or self.top
         if scope is not self.top and scope.bound.keys().isdisjoint(term.variables):
             return _lifted(self.value(term), term, scope)
-        if term not in scope.cache:
-            scope.cache[term] = self._compute(term, scope)
-        return scope.cache[term]
+        known = scope.cache.get(term)
+        if known is None:
+            known = scope.cache[term] = self._compute(term, scope)
+        return known
 
     def aligned(self, term: Term, scope: Scope) -> list[Array]:
         """The values of a term's arguments, a number padded so as to meet every entry of a table."""
@@ -130,10 +131,13 @@ class Evaluator:
                 return np.asarray(term.label.twin(*(self.value(arg, scope) for arg in term.args)), float)
             except InvalidInput:
                 pass
-        result = self.value(term.unfolded, scope)
-        return (
-            result if term.domain is None else self._only(self.value(term.domain, scope) == 1, result, term)
-        )
+        if term.domain is None:
+            return self.value(term.unfolded, scope)
+        valid = self.value(term.domain, scope) == 1
+        if valid.any():
+            return self._only(valid, self.value(term.unfolded, scope), term)
+        own = tuple(self.batch.sizes[axis.size] for axis in term.type.axes)
+        return self._only(valid, self.numbers.integers(np.zeros(valid.shape + own)), term)
 
     def _only(self, valid: Array, x: Array, term: Term) -> Array:
         """`x` where it is valid, and undefined elsewhere."""
@@ -299,13 +303,21 @@ class Evaluator:
         (name, step), state = term.bound, self.value(term.outside[0], scope)
         if step in term.body.variables:
             raise Untestable(f"the recursion {term} changes from step to step, so it may never come to rest")
-        for _ in range(_STEPS_TO_COME_TO_REST):
+
+        def differs(x: Array, y: Array) -> Array:
+            changed = np.asarray((x != y) & (self.numbers.finite(x) == 1))
+            return np.asarray(changed.reshape(*changed.shape[: scope.leading], -1).any(axis=-1))
+
+        landmark, is_circling = state, np.zeros(1, dtype=bool)
+        for done in range(1, _STEPS_TO_COME_TO_REST):
             before, state = state, self.value(term.body, scope.binding({name: state}))
-            changed = np.asarray((state != before) & (self.numbers.finite(state) == 1))
-            moving = changed.reshape(*changed.shape[: scope.leading], -1).any(axis=-1)
-            if not moving.any():
+            moving = differs(state, before)
+            # What is back at an earlier value goes round for ever, and is not worth waiting for.
+            is_circling = is_circling | ~differs(state, landmark)
+            if not (moving & ~is_circling).any():
                 break
-        return self._only(np.asarray(~moving), state, term)
+            landmark = state if done.bit_count() == 1 else landmark
+        return self._only(~moving, state, term)
 
 
 def fold(combine: np.ufunc, x: Array, axis: int) -> Array:

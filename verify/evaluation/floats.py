@@ -10,7 +10,7 @@ from verify.evaluation.numbers import OPEN, Array
 # Small fractions tie exactly, and their floats then differ by rounding alone.
 _RELATIVE_TIE, _ABSOLUTE_TIE = 1e-12, 1e-14
 _SINGULAR_CONDITION = 1e13
-_DOUBLINGS = 30
+_NEARLY_ONE = 1 - 1e-11
 
 
 def tie_width(left: Array, right: Array) -> Array:
@@ -78,26 +78,19 @@ class Floats:
         return ranks
 
     def geometric_series(self, matrices: Array) -> Array:
-        # Partial sums of 2, 4, 8, ... terms: no inverse is used, so a claim about one is really tested.
-        shape = matrices.shape
-        power = matrices.reshape(-1, *shape[-2:])
-        result = np.empty_like(power)
-        active, total = np.arange(len(power)), np.eye(shape[-1]) + np.zeros_like(power)
-        for _ in range(_DOUBLINGS):
-            added = power @ total
-            total = np.minimum(total + added, 1e100)
-            power = np.minimum(power @ power, 1e100)
-            going = np.einsum("bij,bij->b", power, power) > 1e-36
-            result[active] = total
-            active, power, total, added = active[going], power[going], total[going], added[going]
-            if not len(active):
-                break
-        result[active] = np.where(added > 1e-12 * total, np.inf, total)
-        signed = ~np.all(matrices.reshape(result.shape) >= 0, axis=(1, 2))
-        diverged = ~(_largest(result)[:, 0, 0] < 1e99)
-        diverged[active] = True
-        result[signed & diverged] = np.nan
-        return result.reshape(shape)
+        flat = matrices.reshape(-1, *matrices.shape[-2:])
+        result = _sum_over_paths(np.abs(flat))
+        smallest = flat.reshape(len(flat), -1).min(axis=1) if not flat.min() >= 0 else np.zeros(len(flat))
+        result[np.isnan(smallest)] = np.nan
+        if len(signed := np.flatnonzero(smallest < 0)):
+            # Terms of both signs can cancel, and then only the eigenvalues tell whether the powers vanish.
+            converges = np.isfinite(_largest(result[signed])[:, 0, 0])
+            doubtful = ~converges & np.isfinite(_largest(flat[signed])[:, 0, 0])
+            converges[doubtful] = np.abs(np.linalg.eigvals(flat[signed[doubtful]])).max(axis=1) < _NEARLY_ONE
+            result[signed] = np.nan
+            if converges.any():
+                result[signed[converges]] = self.inverse(np.eye(flat.shape[-1]) - flat[signed[converges]])
+        return result.reshape(matrices.shape)
 
     def multinomial(self, counts: Array, chances: Array) -> Array:
         totals = counts.sum(axis=-1)
@@ -113,6 +106,18 @@ class Floats:
 
     def representable(self, x: Array, upwards: bool) -> Array:
         return x
+
+
+def _sum_over_paths(matrices: Array) -> Array:
+    """I + M + M² + ... for nonnegative M, by letting paths pass through one more state at a time."""
+    # With the batch last in memory, each step is a few long loops and not many short ones.
+    paths = np.ascontiguousarray(matrices.transpose(1, 2, 0))
+    for state in range(len(paths)):
+        back = paths[state, state]
+        onwards = np.fmax(paths[state] * np.where(back < _NEARLY_ONE, 1 / (1 - back), np.inf), 0)
+        # fmax turns the NaN of 0 × ∞ into 0: there is no such path.
+        paths += np.fmax(paths[:, state, None] * onwards, 0)
+    return np.asarray(paths.transpose(2, 0, 1) + np.eye(len(paths)))
 
 
 def _largest(matrices: Array) -> Array:

@@ -22,13 +22,15 @@ from verify.search.sizes import Ladders
 from verify.search.violation import Reading, measure
 
 # A batch is about this much work, and calling numpy for it costs about as much as the overhead.
-_BATCH_WORK, _BATCH_OVERHEAD = 600_000, 150_000
-_LARGEST_BATCH, _SMALLEST_BATCH, _SMALLEST_DRAWN_BATCH = 2048, 24, 4
+_BATCH_WORK, _BATCH_OVERHEAD = 1_000_000, 400_000
+_LARGEST_BATCH, _SMALLEST_BATCH, _SMALLEST_DRAWN_BATCH = 3072, 24, 4
 _PARENTS, _POINTS_A_BATCH = 6, 12
 _CHOICES_TO_SHRINK, _SHRINKING_WORK = 4, 30_000_000
 # An exact number costs hundreds of floats. Past this much work on false alarms, large ones are let go.
 _FALSE_ALARM_WORK, _SMALL_INSTANCE, _MOST_FALSE_ALARMS = 30_000, 1_500, 40
 _SURELY_UNDEFINED = 1_000
+# Where most instances miss the assumptions, the search ends after this many times the number it wanted.
+_TRIES_FOR_EACH_INSTANCE = 4
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Hunt:
         self._rng, for_tests = np.random.default_rng(seed).spawn(2)
         self._certifier = Certifier(for_tests)
         self._work, self._tried = 0, dict[Choices, bool]()
-        self._false_alarms, self._false_alarm_work = 0, 0
+        self._tries, self._false_alarms, self._false_alarm_work = 0, 0, 0
         self._elites: list[Spot] = []
         # A problem with no free parameter has one instance of each size.
         self._constants: set[tuple[object, ...]] = set()
@@ -141,7 +143,8 @@ class Hunt:
         if self._is_pointless():
             return True
         judged = self.evidence.kinds.total() + self.evidence.undefined
-        return judged >= self._effort.instances or self._work >= self._effort.work
+        progress = max(judged, self._tries // _TRIES_FOR_EACH_INSTANCE)
+        return progress >= self._effort.instances or self._work >= self._effort.work
 
     def _fails(self, choices: Choices) -> bool:
         if choices not in self._tried:
@@ -166,7 +169,7 @@ class Hunt:
         spot = Spot(choices.problem, builder.draw(self._rng, dict(choices.sizes), 1))
         reading = self._read(builder, spot.batch)
         self._record(spot, reading)
-        if builder.problem.cost(spot.batch.sizes) > _SMALL_INSTANCE:
+        if builder.problem.exact_cost(spot.batch.sizes) > _SMALL_INSTANCE:
             return self._refutes(spot, reading)
         return self._confirms(spot)
 
@@ -183,7 +186,7 @@ class Hunt:
 
     def _batch_size(self, problem: Problem, sizes: Sizes) -> int:
         least = _SMALLEST_DRAWN_BATCH if problem.is_drawn(sizes) else _SMALLEST_BATCH
-        most = min(_LARGEST_BATCH, max(256, self._effort.instances // 24))
+        most = min(_LARGEST_BATCH, max(384, self._effort.instances // 24))
         return max(least, min(most, _BATCH_WORK // (problem.cost(sizes) + 1)))
 
     def _climb(self, start: Spot, generations: int, is_new: bool = True) -> bool:
@@ -225,6 +228,7 @@ class Hunt:
             for name, size in batch.sizes.items():
                 evidence.largest[name] = max(size, evidence.largest.get(name, size))
         evidence.undefined += len(undefined)
+        self._tries += batch.count
         if len(undefined) and not evidence.undefined_at:
             evidence.undefined_at = Spot(spot.problem, batch.take(undefined[:1]))
         if is_drawn:
@@ -239,7 +243,7 @@ class Hunt:
 
     def _refutes(self, spot: Spot, reading: Reading) -> bool:
         builder = self._builders[spot.problem]
-        failing, cost = np.flatnonzero(reading.score > 0), builder.problem.cost(spot.batch.sizes)
+        failing, cost = np.flatnonzero(reading.score > 0), builder.problem.exact_cost(spot.batch.sizes)
         # The largest margin may be an artefact of rounding, so another candidate gets its turn too.
         rows = [int(reading.score.argmax()), int(failing[0])] if len(failing) else []
         for row in dict.fromkeys(rows):

@@ -15,7 +15,7 @@ _DENOMINATORS = np.array([1, 2, 3, 4, 5, 8, 10, 20, 100, 1000, 10_000, 10**6, 10
 COARSE_ROUNDINGS = int((_DENOMINATORS <= 100).sum())
 _PLAIN_VALUES = (0.0, 1.0, 0.5, -1.0, 2.0, 0.25, -0.5, 0.1, 0.05, 0.01)
 _UNROUNDED = 80.0
-_MOST_MOVES = 600
+_MOST_MOVES, _MOST_AT_ONCE = 600, 12
 
 
 def complexity(batch: Batch) -> Array:
@@ -67,7 +67,8 @@ class Shrinker:
                 trail.append(better)
         return trail
 
-    def _best(self, candidates: Batch, to_beat: float = np.inf) -> Batch | None:
+    def _kept(self, candidates: Batch, to_beat: float) -> Batch | None:
+        """Some of the candidates that are simpler than `to_beat` and will do, the simplest first."""
         builder = self._builder
         if any(step.tight_side for step in builder.steps):
             candidates = Batch.join(
@@ -78,13 +79,17 @@ class Shrinker:
         order = np.argsort(bits, kind="stable")
         order = order[bits[order] < to_beat - 1e-6]
         cost = builder.problem.cost(candidates.sizes)
-        at_once = max(4, 200_000 // cost)
+        at_once = max(4, 400_000 // cost)
         for start in range(0, len(order), at_once):
             tried = candidates.take(order[start : start + at_once])
-            self._work -= tried.count * cost + 50_000
+            self._work -= tried.count * cost + 200_000
             if len(kept := np.flatnonzero(self._keeps(tried))):
-                return tried.take(kept[:1])
+                return tried.take(kept)
         return None
+
+    def _best(self, candidates: Batch, to_beat: float = np.inf) -> Batch | None:
+        kept = self._kept(candidates, to_beat)
+        return kept and kept.take([0])
 
     def _round(self, batch: Batch) -> Batch | None:
         changes = [{v: _rounded(batch.values[v])} for v in self._builder.free]
@@ -112,7 +117,9 @@ class Shrinker:
             for plain in (0, 1)
             for other in _PLAIN_VALUES[:6]
         ]
-        return self._best(_joined(batch, [{}, *changes]), complexity(batch)[0])
+        kept = self._kept(_joined(batch, [{}, *changes]), complexity(batch)[0])
+        # Changes that each do alone mostly do together, which saves a round for each.
+        return kept and (self._best(_piled_up(batch, kept)) or kept.take([0]))
 
     def _smaller(self, batch: Batch) -> Batch | None:
         for name, rungs in self._ladders.rungs.items():
@@ -128,6 +135,19 @@ class Shrinker:
                 if better := self._best(Batch.join([_cut(batch, sizes, name, kept) for kept in cuts])):
                     return better
         return None
+
+
+def _piled_up(batch: Batch, changed: Batch) -> Batch:
+    """The first change, then that and the next one that alters other entries, and so on."""
+    differs = {v: changed.values[v] != x for v, x in batch.values.items()}
+    touched = np.concatenate([x.reshape(changed.count, -1) for x in differs.values()], axis=1)
+    piles, waiting = [batch], np.arange(changed.count)
+    while len(waiting) and len(piles) <= _MOST_AT_ONCE:
+        row, waiting = waiting[0], waiting[1:]
+        values = {v: np.where(differs[v][row], changed.values[v][row], x) for v, x in piles[-1].values.items()}
+        piles.append(batch.updated(values))
+        waiting = waiting[~touched[waiting][:, touched[row]].any(axis=1)]
+    return Batch.join(piles[1:])
 
 
 def _cut(batch: Batch, sizes: dict[str, int], name: str, kept: Array) -> Batch:
