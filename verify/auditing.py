@@ -1,6 +1,7 @@
 """The assumption audit: judge again, with one assumption dropped at a time."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from theorems.claim import Assumption, Claim
 from verify.effort import Effort, effort_named
@@ -32,15 +33,18 @@ def audit_one(parts: Sequence[Claim], assumption: Assumption, seed: int, effort:
         len(using) * (_SHARE_FOR_A_FORMULA if assumption.conditions else _SHARE_FOR_STRUCTURE)
     )
     # Most counterexamples are tiny, so every part gets a glance before any gets a search.
-    for each in (budget.glance(), budget) if len(using) > 1 else (budget,):
-        findings: list[Finding] = []
-        for part in using:
-            found = judge(part, seed=seed, effort=each, dropping=assumption.name)
-            if instance := found.counterexample:
-                return AssumptionFinding(
-                    assumption, Status.NEEDED, "false without it", found.instances, part, instance
-                )
-            findings.append(found)
+    efforts = [budget.glance(), budget] if len(using) > 1 else [budget]
+    latest: dict[int, Finding] = {}
+    for each, (position, part) in product(efforts, enumerate(using)):
+        # One simple example of a side that never has a value is enough.
+        if position in latest and _never_defined(latest[position]) and position and _never_defined(latest[0]):
+            continue
+        found = latest[position] = judge(part, seed=seed, effort=each, dropping=assumption.name)
+        if instance := found.counterexample:
+            return AssumptionFinding(
+                assumption, Status.NEEDED, "false without it", found.instances, part, instance
+            )
+    findings = list(latest.values())
     instances = sum(finding.instances for finding in findings)
     for part, finding in zip(using, findings, strict=True):
         # If the claim can be undefined even with the assumption, one more such instance shows nothing.
@@ -58,6 +62,10 @@ def audit_one(parts: Sequence[Claim], assumption: Assumption, seed: int, effort:
     return AssumptionFinding(
         assumption, Status.OPEN, reasons[0] if reasons else "no instance broke it and met the others"
     )
+
+
+def _never_defined(finding: Finding) -> bool:
+    return bool(finding.undefined_at and not finding.instances)
 
 
 def _can_be_undefined(claim: Claim, seed: int, effort: Effort) -> bool:

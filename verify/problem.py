@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from math import prod
 
 import numpy as np
@@ -169,8 +169,9 @@ class Problem:
         return max(1, int(last.label)) if isinstance(last, Number) else _DOUBLINGS_OF_A_SERIES
 
 
+@lru_cache(maxsize=1024)
 def _passes_of_twin(call: Call) -> int:
-    """About how often a symbol's twin goes over its largest argument, or 0 if that is no guide to its cost."""
+    """About how often a twin goes over its largest argument, or 0 if that is no guide to its cost."""
     loops = [part for part in unfolded(call) if isinstance(part, Reduce | Iterate) and part.is_infinite]
     if not call.label.twin or not loops:
         return 0

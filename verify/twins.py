@@ -1,5 +1,6 @@
 """Holding the sympy side of a claim against numpy."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial, reduce
 
@@ -7,7 +8,7 @@ import numpy as np
 from flint import ctx
 
 from theorems.claim import Claim, Twin
-from theorems.language import Equal, Term
+from theorems.language import Equal, Kind, Term
 from theorems.language.operators import RELATIONS
 from theorems.language.symbols import Call
 from verify.evaluation.batch import Batch
@@ -23,7 +24,7 @@ from verify.search.sizes import Ladders
 from verify.search.violation import measure
 
 _FLOAT_INSTANCES, _EXACT_INSTANCES = 128, 2
-_TOLERANCE = 1e-8
+_TOLERANCE, _NUDGE = 1e-8, 1e-14
 
 
 def check_twins(claim: Claim, seed: int) -> tuple[TwinCheck, ...]:
@@ -43,14 +44,39 @@ def check_twins(claim: Claim, seed: int) -> tuple[TwinCheck, ...]:
         *(twin.quantity for twin in claim.twins),
         *(call for symbol, call in calls.items() if symbol.twin),
     ]
-    checks = [
-        _check_twin(claim, twin, quantity, rng)
-        for twin, quantity in zip((*claim.twins, *of_symbols), shown, strict=True)
-    ]
+    twins = (*claim.twins, *of_symbols)
+    terms = list(dict.fromkeys(term for twin in twins for term in (twin.quantity, *twin.args)))
+    evaluators = _by_definition(claim, terms, rng) if twins else []
+    checks = [_check_twin(twin, quantity, evaluators) for twin, quantity in zip(twins, shown, strict=True)]
     return (*checks, _check_floats(claim, rng))
 
 
-def _batches(problem: Problem, count: int, rng: np.random.Generator) -> list[Batch]:
+def _evaluator(problem: Problem, batch: Batch) -> Evaluator:
+    return Evaluator(FLOATS, batch, problem.experiment.outcomes(batch, FLOATS), use_twins=False)
+
+
+def _by_definition(claim: Claim, terms: Sequence[Term], rng: np.random.Generator) -> list[Evaluator]:
+    # A claim that mentions every term involved gets instances that give each of them a value.
+    probe = reduce(Term.__and__, (Equal(term, term) for term in terms))
+    problem = problems_of(replace(claim, conclusion=probe))[0]
+    return [_evaluator(problem, batch) for batch in _batches(problem, terms, _FLOAT_INSTANCES, rng)]
+
+
+def _is_steady(problem: Problem, terms: Sequence[Term], batch: Batch, rng: np.random.Generator) -> Array:
+    """Where a nudge in the last digits moves no term far. Elsewhere two right computations can differ."""
+    real = [v for v in problem.parameters if v.type.kind is Kind.REAL]
+    nudged = {v: batch.values[v] * (1 - _NUDGE * rng.random(batch.values[v].shape)) for v in real}
+    before, after = _evaluator(problem, batch), _evaluator(problem, batch.updated(nudged))
+    steady = np.ones(batch.count, dtype=bool)
+    for term in terms:
+        x, y = before.value(term), after.value(term)
+        if x.shape[1] == y.shape[1] == 1:
+            agrees = (x == y) | (np.abs(x - y) <= _TOLERANCE / 100 * (1 + np.abs(x)))
+            steady &= agrees.reshape(len(agrees), -1).all(axis=1)
+    return steady
+
+
+def _batches(problem: Problem, terms: Sequence[Term], count: int, rng: np.random.Generator) -> list[Batch]:
     """Instances that meet the assumptions, at a few small sizes that differ from one another.
 
     Their numbers are moderate, since near γ = 1 or at a tie two right computations can differ.
@@ -73,7 +99,9 @@ def _batches(problem: Problem, count: int, rng: np.random.Generator) -> list[Bat
         batch = problem.experiment.respond(builder.repair(batch.updated(moderate)))
         if not problem.is_drawn(sizes):
             reading = measure(problem, batch, rng)
-            batches.append(batch.take(np.flatnonzero(reading.met & reading.defined)))
+            batch = batch.take(np.flatnonzero(reading.met & reading.defined))
+            if batch.count:
+                batches.append(batch.take(np.flatnonzero(_is_steady(problem, terms, batch, rng))))
     return [batch for batch in batches if batch.count]
 
 
@@ -90,15 +118,11 @@ def _disagreement(found: Array, defined: Array) -> str:
     )
 
 
-def _check_twin(claim: Claim, twin: Twin, quantity: Term, rng: np.random.Generator) -> TwinCheck:
+def _check_twin(twin: Twin, quantity: Term, evaluators: Sequence[Evaluator]) -> TwinCheck:
     function = twin.function.func if isinstance(twin.function, partial) else twin.function
-    name = f"numerics.{function.__name__}"
-    # A claim that mentions every term involved gets instances that give each of them a value.
-    probe = reduce(Term.__and__, (Equal(term, term) for term in (twin.quantity, *twin.args)))
-    problem, count = problems_of(replace(claim, conclusion=probe))[0], 0
-    for batch in _batches(problem, _FLOAT_INSTANCES, rng):
-        evaluator = Evaluator(FLOATS, batch, problem.experiment.outcomes(batch, FLOATS), use_twins=False)
-        count += batch.count
+    name, count = f"numerics.{function.__name__}", 0
+    for evaluator in evaluators:
+        count += evaluator.batch.count
         try:
             found = np.asarray(twin.function(*map(evaluator.value, twin.args)), dtype=float)
         except (ArithmeticError, LookupError, TypeError, ValueError) as error:
@@ -114,7 +138,7 @@ def _check_floats(claim: Claim, rng: np.random.Generator) -> TwinCheck:
     sides = next((term.args for term in relations if free.issuperset(term.variables)), ())
     for problem in problems_of(claim) if sides else ():
         builder, experiment = Builder(problem), problem.experiment
-        for batch in _batches(problem, 16 * _EXACT_INSTANCES, rng):
+        for batch in _batches(problem, sides, 16 * _EXACT_INSTANCES, rng):
             for row in range(min(batch.count, _EXACT_INSTANCES)):
                 exact = builder.exactly(batch.take([row]))
                 floats = exact.as_floats()

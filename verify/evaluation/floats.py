@@ -24,7 +24,10 @@ class Floats:
     smaller: np.ufunc = np.minimum
 
     def rational(self, value: Fraction) -> float:
-        return float(value) if abs(value) < 10**308 else np.inf if value > 0 else -np.inf
+        try:
+            return value.numerator / value.denominator
+        except OverflowError:
+            return np.inf if value > 0 else -np.inf
 
     def pi(self) -> float:
         return np.pi

@@ -93,12 +93,15 @@ class Hunt:
         self, spot: Spot, keeps: Callable[[Reading], Array], accepts: Callable[[Instance], bool]
     ) -> Instance | None:
         """Shrink in floats while `keeps` is true, and return the last instance that exact numbers accept."""
+        # A sum of zeros is a poor example of a series that diverges.
+        is_for_undefined = spot is self.evidence.undefined_at
         builder = self._builders[spot.problem]
         shrinker = Shrinker(
             builder,
             self._ladders[spot.problem],
             lambda batch: keeps(self._read(builder, batch)),
-            _SHRINKING_WORK,
+            0 if is_for_undefined and not self._effort.generations else _SHRINKING_WORK,
+            is_for_undefined,
         )
         for batch in reversed(shrinker.shrink(spot.batch)):
             instance = self._work_out(builder, batch)

@@ -40,11 +40,13 @@ class Step:
     balls: list[Ball] = field(default_factory=list)
     # Last of all, the variable is moved to where this is 0.
     residual: Term | None = None
+    # An assumption on it is being broken, and the least breach of that is not the worst.
+    is_loose: bool = False
 
     @property
     def tight_side(self) -> int:
         """-1 or 1 for a number that bounds something else from above or below, and otherwise 0."""
-        if self.variable.type.axes or self.equals is not None:
+        if self.variable.type.axes or self.equals is not None or self.is_loose:
             return 0
         sides = ((-1, self.lower), (1, self.upper))
         return next((side for side, bounds in sides if any(bound.term.variables for bound in bounds)), 0)
@@ -62,6 +64,9 @@ def recipe_for(parameters: Sequence[Variable], conditions: Sequence[Term]) -> li
         if op is not Op.EQ:
             small, large = (left, right) if op in (Op.LE, Op.LT) else (right, left)
             planner.inequality(_tabled(small, indices), _tabled(large, indices), op in (Op.LT, Op.GT))
+    for variable in (v for each in conditions if each.label is Op.NOT for v in each.variables):
+        if variable in planner.steps:
+            planner.steps[variable].is_loose = True
     return [planner.steps[variable] for variable in TopologicalSorter(planner.needs).static_order()]
 
 

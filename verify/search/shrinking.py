@@ -1,6 +1,7 @@
 """Towards an instance that a student can check on paper: few states, and small fractions."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -18,7 +19,7 @@ _UNROUNDED = 80.0
 _MOST_MOVES, _MOST_AT_ONCE = 600, 12
 
 
-def complexity(batch: Batch) -> Array:
+def complexity(batch: Batch, bits_for_zero: float = 0) -> Array:
     """About how many bits it takes to write each instance down."""
     x = np.concatenate(
         [np.zeros((batch.count, 1)), *(v.reshape(batch.count, -1) for v in batch.values.values())], 1
@@ -27,7 +28,8 @@ def complexity(batch: Batch) -> Array:
     scaled = distinct[:, None] * _DENOMINATORS
     whole = np.abs(scaled - np.round(scaled)) <= 1e-13 * np.abs(scaled)
     bits = np.where(whole, np.log2(_DENOMINATORS**2 * (1 + np.abs(scaled))), _UNROUNDED).min(axis=1)
-    return np.asarray((bits + (distinct < 0) / 2)[which.reshape(x.shape)].sum(axis=1))
+    bits += (distinct < 0) / 2 + (distinct == 0) * bits_for_zero
+    return np.asarray(bits[which.reshape(x.shape)].sum(axis=1))
 
 
 def roundings(batch: Batch) -> Batch:
@@ -43,10 +45,11 @@ def _rounded(x: Array) -> Array:
 def _joined(batch: Batch, changes: list[dict[Variable, Array]]) -> Batch:
     """Copies of one instance, with each change's rows put in."""
     lengths = [len(next(iter(change.values()))) if change else 1 for change in changes]
-    values = {
-        v: np.concatenate([change.get(v, x.repeat(n, 0)) for change, n in zip(changes, lengths, strict=True)])
-        for v, x in batch.values.items()
-    }
+    values, start = {v: x.repeat(sum(lengths), 0) for v, x in batch.values.items()}, 0
+    for change, length in zip(changes, lengths, strict=True):
+        for variable, rows in change.items():
+            values[variable][start : start + length] = rows
+        start += length
     return Batch(sum(lengths), batch.sizes, values)
 
 
@@ -54,9 +57,10 @@ class Shrinker:
     """Greedy descent. `keeps` says which instances of a batch still show what the first one did."""
 
     def __init__(
-        self, builder: Builder, ladders: Ladders, keeps: Callable[[Batch], Array], work: int
+        self, builder: Builder, ladders: Ladders, keeps: Callable[[Batch], Array], work: int, shuns_zero: bool
     ) -> None:
         self._builder, self._ladders, self._keeps, self._work = builder, ladders, keeps, work
+        self._bits = partial(complexity, bits_for_zero=1.25 * shuns_zero)
 
     def shrink(self, batch: Batch) -> list[Batch]:
         """Ever simpler instances, starting with the given one."""
@@ -75,7 +79,7 @@ class Shrinker:
                 [candidates, builder.tightened(candidates, np.ones(candidates.count, bool))]
             )
         candidates = builder.repair(candidates)
-        bits = complexity(candidates)
+        bits = self._bits(candidates)
         order = np.argsort(bits, kind="stable")
         order = order[bits[order] < to_beat - 1e-6]
         cost = builder.problem.cost(candidates.sizes)
@@ -94,7 +98,7 @@ class Shrinker:
     def _round(self, batch: Batch) -> Batch | None:
         changes = [{v: _rounded(batch.values[v])} for v in self._builder.free]
         return self._best(
-            Batch.join([roundings(batch), _joined(batch, [{}, *changes])]), complexity(batch)[0]
+            Batch.join([roundings(batch), _joined(batch, [{}, *changes])]), self._bits(batch)[0]
         )
 
     def _simpler(self, batch: Batch) -> Batch | None:
@@ -109,15 +113,14 @@ class Shrinker:
         ]
         # A table often gets simpler only if a number gives way at the same time.
         numbers = [v for v in free if not v.type.axes]
+        zero_or_one, others = np.repeat([0.0, 1.0], 6), np.tile(_PLAIN_VALUES[:6], 2)
         changes += [
-            {v: values[v] * 0 + plain, number: np.full(1, other)}
+            {v: np.multiply.outer(zero_or_one, np.ones_like(values[v][0])), number: others}
             for v in free
             for number in numbers
             if number != v
-            for plain in (0, 1)
-            for other in _PLAIN_VALUES[:6]
         ]
-        kept = self._kept(_joined(batch, [{}, *changes]), complexity(batch)[0])
+        kept = self._kept(_joined(batch, [{}, *changes]), self._bits(batch)[0])
         # Changes that each do alone mostly do together, which saves a round for each.
         return kept and (self._best(_piled_up(batch, kept)) or kept.take([0]))
 
@@ -144,7 +147,9 @@ def _piled_up(batch: Batch, changed: Batch) -> Batch:
     piles, waiting = [batch], np.arange(changed.count)
     while len(waiting) and len(piles) <= _MOST_AT_ONCE:
         row, waiting = waiting[0], waiting[1:]
-        values = {v: np.where(differs[v][row], changed.values[v][row], x) for v, x in piles[-1].values.items()}
+        values = {
+            v: np.where(differs[v][row], changed.values[v][row], x) for v, x in piles[-1].values.items()
+        }
         piles.append(batch.updated(values))
         waiting = waiting[~touched[waiting][:, touched[row]].any(axis=1)]
     return Batch.join(piles[1:])
@@ -166,6 +171,13 @@ def _rescaled(x: Array, by: Array) -> Array:
     return x / (np.abs(by).max() or 1)
 
 
+@lru_cache(maxsize=4096)
+def _plain_numbers_near(x: float) -> Array:
+    fine = 10.0 ** (np.floor(np.log10(abs(x) or 1)) - np.arange(2))
+    grid = np.concatenate([1 / _DENOMINATORS[:9], fine])
+    return np.unique([*_PLAIN_VALUES, *(np.floor(x / grid) * grid), *(np.ceil(x / grid) * grid)])
+
+
 def _variants(x: Array) -> Iterator[Array]:
     """Simpler versions of one value: rounded, constant, or with one row or one entry made plain."""
     yield _rounded(x)
@@ -173,11 +185,7 @@ def _variants(x: Array) -> Iterator[Array]:
     yield np.concatenate([_rescaled(x, x), x - x.min(), np.sign(x)])
     for position in list(np.ndindex(x.shape[1:]))[:64]:
         entry = x[0][position]
-        fine = 10.0 ** (np.floor(np.log10(abs(entry) or 1)) - np.arange(2))
-        grid = np.concatenate([1 / _DENOMINATORS[:9], fine])
-        options = np.unique(
-            [*_PLAIN_VALUES, *(np.floor(entry / grid) * grid), *(np.ceil(entry / grid) * grid)]
-        )
+        options = _plain_numbers_near(float(entry))
         changed = x.repeat(len(options), 0)
         changed[(slice(None), *position)] = options
         yield changed
