@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict
 from difflib import get_close_matches
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -49,7 +48,9 @@ def lab(ctx: click.Context, as_json: bool) -> None:
         if as_json:
             ctx.fail(f"Put --json after the lab's name: lab {ctx.invoked_subcommand} --json")
     elif as_json:
-        _print_json(labs=[_describe(found) for found in _labs().values()])
+        from verify.labs.data import labs_data
+
+        _print_json(labs_data(_labs().values()))
     else:
         from verify.labs.terminal import print_labs
 
@@ -99,8 +100,9 @@ def _command(chosen: Lab) -> click.Command:
         if not no_plot:
             _write_plot(chosen, result, out)
         if as_json:
-            plot = None if no_plot else str(out)
-            _print_json(lab=_describe(chosen), seed=seed, values=values, **asdict(result), plot=plot)
+            from verify.labs.data import run_data
+
+            _print_json({**run_data(chosen, seed, values, result), "plot": None if no_plot else str(out)})
         elif not no_plot:
             click.echo(f"\nWrote {click.format_filename(out)}")
 
@@ -139,12 +141,5 @@ def _write_plot(chosen: Lab, result: Result, out: Path) -> None:
         raise click.ClickException(f"Cannot write {click.format_filename(out)}: {error.strerror}.") from None
 
 
-def _describe(chosen: Lab) -> dict[str, Any]:
-    described = {name: value for name, value in asdict(chosen).items() if name != "experiment"}
-    for fields, parameter in zip(described["parameters"], chosen.parameters, strict=True):
-        fields["whole"] = parameter.is_whole
-    return described
-
-
-def _print_json(**fields: object) -> None:
-    click.echo(json.dumps({"schema": 1, **fields}, allow_nan=False))
+def _print_json(data: object) -> None:
+    click.echo(json.dumps(data, allow_nan=False))

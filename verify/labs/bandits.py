@@ -1,6 +1,5 @@
 """Exploration and regret on Bernoulli arms. Arms are numbered from 1, as in the chapter's exercises."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 import numerics as nm
 from verify.labs.lab import Lab, Limit
 from verify.labs.parameters import LabError, Parameter, runs_parameter
-from verify.labs.results import Axis, Estimate, Panel, Result, Series, series, table
+from verify.labs.results import Axis, Panel, Result, Series, series, table
 from verify.labs.summaries import estimates, mean_curve, power_law, spread_curve, whole_grid
 
 ROUND = Axis("round t")
@@ -164,7 +163,7 @@ def arm_count(
     bound = [float(nm.ucb_regret_bound(nm.gaps(means), rounds)) for means in bandits]
     final, worse_arms, ceiling = regret[:, -1], np.array(arms) - 1, gap * rounds
 
-    columns: dict[str, Iterable[float | Estimate]] = {
+    columns = {
         "K": arms,
         "regret": estimates(final),
         "for each worse arm": estimates(final / worse_arms[:, None]),
@@ -176,9 +175,9 @@ def arm_count(
         series(never_best, t, gap * t, "exact"),
     )
     ends = (
-        mean_curve("UCB", arms, final, 0),
-        series("UCB's bound", arms, bound, "bound"),
-        series(never_best, arms, ceiling, "exact"),
+        mean_curve("UCB", worse_arms, final, 0),
+        series("UCB's bound", worse_arms, bound, "bound"),
+        series(never_best, worse_arms, ceiling, "exact"),
     )
     notes = [
         f"With K = {arms[-1]}, UCB loses {final[-1].mean() / ceiling:.0%} of the {ceiling:g} that "
@@ -190,7 +189,12 @@ def arm_count(
         (table(f"UCB's regret after {rounds:,} rounds", columns),),
         (
             Panel("Regret curves of UCB", ROUND, Axis("regret"), curves),
-            Panel(f"After {rounds:,} rounds", Axis("arms K", whole=True), Axis("regret", log=True), ends),
+            Panel(
+                f"After {rounds:,} rounds",
+                Axis("worse arms, K − 1", log=True),
+                Axis("regret", log=True),
+                ends,
+            ),
         ),
         tuple(notes),
     )
@@ -202,7 +206,8 @@ EPSILON = Parameter("epsilon", 0.1, 0, 1, "The chance that ε-greedy explores.")
 PULLS_IN_ALL = Limit(("rounds", "runs"), 2_000_000)
 REALISED_REGRET = (
     "The listing prints the realised regret T μ* − Σ R, which carries the rewards' noise and can be "
-    "negative. Regret is its expectation, Σ Δ(a) E N(a), which this lab estimates from the pulls."
+    "negative. Regret is its expectation, Σ Δ(a) E N(a), which this lab estimates from the pulls. A constant "
+    "ε > 0 not only can give linear regret, but always does."
 )
 
 EXPLORATION = Lab(

@@ -1,17 +1,29 @@
 """Every lab, by name, in the order of the chapters."""
 
-from verify.labs import bandits, confidence, generalization, model_error, optimism, value_iteration
+from verify.labs import (
+    bandits,
+    confidence,
+    generalization,
+    learning,
+    model_error,
+    optimism,
+    sample_sizes,
+    ucb_index,
+    value_iteration,
+)
 
 LABS = {
     lab.name: lab
     for lab in (
         value_iteration.WAIT_MOVE,
+        learning.SAMPLED_UPDATES,
+        learning.POLICY_GRADIENT,
         confidence.HOEFFDING,
         confidence.VISIT_COUNTS,
         model_error.MODEL_ERROR,
-        optimism.UCB_INDEX,
+        ucb_index.UCB_INDEX,
         bandits.EXPLORATION,
-        confidence.SAMPLE_COMPLEXITY,
+        sample_sizes.SAMPLE_COMPLEXITY,
         optimism.OPTIMISM,
         model_error.PLUG_IN,
         generalization.APPROXIMATION,

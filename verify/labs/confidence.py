@@ -1,19 +1,13 @@
-"""Confidence radii and sample sizes, set against the errors that they bound."""
+"""Confidence radii, set against the errors that they bound."""
 
 import numpy as np
 
 import numerics as nm
+from verify.labs.binomial import chance_outside
 from verify.labs.lab import Lab
-from verify.labs.parameters import (
-    DELTA,
-    LabError,
-    Parameter,
-    counts_parameter,
-    gammas_parameter,
-    runs_parameter,
-)
+from verify.labs.parameters import DELTA, LabError, Parameter, counts_parameter, runs_parameter
 from verify.labs.results import Axis, Panel, Result, series, table
-from verify.labs.summaries import HORIZON, estimates, share_curve, spread_curve
+from verify.labs.summaries import estimates, share_curve, spread_curve, whole_grid
 
 
 def hoeffding(
@@ -23,7 +17,7 @@ def hoeffding(
     radius = nm.hoeffding_radius(n, delta)
     error = np.abs(rng.binomial(n[:, None], mean, (len(n), runs)) / n[:, None] - mean)
     missed = error > radius[:, None]
-    miss_chance = _binomial_miss(n, mean, radius)
+    miss_chance = chance_outside(n, mean, mean - radius, mean + radius)
 
     columns = {
         "n": n,
@@ -33,6 +27,11 @@ def hoeffding(
         "exact coverage": 1 - miss_chance,
         "promised": [1 - delta] * len(n),
     }
+    deltas = np.unique([0.01, 0.05, 0.1, delta])[::-1]
+    sizes = {
+        "δ": deltas,
+        **{f"ε = {e:g}": nm.hoeffding_sample_size(e, deltas) for e in (epsilon, epsilon / 2)},
+    }
     size = Axis("samples n", log=True)
     errors = (spread_curve("error", n, error, 0), series("Hoeffding radius", n, radius, "bound"))
     misses = (
@@ -41,7 +40,10 @@ def hoeffding(
         series("allowed: δ", n, delta, "bound"),
     )
     return Result(
-        (table(f"The mean of n Bernoulli({mean:g}) samples", columns),),
+        (
+            table(f"The mean of n Bernoulli({mean:g}) samples", columns),
+            table("The least n for a radius of ε", sizes),
+        ),
         (
             Panel("Error and radius", size, Axis("|sample mean − μ|"), errors),
             Panel("How often the interval misses μ", size, Axis("chance of a miss"), misses),
@@ -49,22 +51,9 @@ def hoeffding(
         (
             f"At these n the interval misses with chance at most {miss_chance.max():.3g}, where δ allows "
             f"{delta:g}. The same radius has to serve every law on [0, 1].",
-            f"A radius of {epsilon:g} at this δ takes n = {nm.hoeffding_sample_size(epsilon, delta):,}. "
-            f"Half of that radius takes n = {nm.hoeffding_sample_size(epsilon / 2, delta):,}.",
+            "Halving the radius takes four times the samples, while δ enters only through its logarithm.",
         ),
     )
-
-
-def _binomial_miss(n: nm.IntArray, mean: float, radius: nm.Array) -> nm.Array:
-    """Pr(|wins / n - mean| > radius), as the two tails of the binomial law."""
-    from scipy.special import betainc
-
-    def at_least(wins: nm.Array, chance: float) -> nm.Array:
-        return np.where(wins <= n, betainc(wins, np.maximum(n - wins + 1, 1), chance), 0.0)
-
-    # Too few wins are too many losses.
-    high, low = (at_least(np.floor(n * (p + radius)) + 1, p) for p in (mean, 1 - mean))
-    return high + low
 
 
 def visit_counts(
@@ -78,20 +67,25 @@ def visit_counts(
     if abs(sum(row) - 1) > 1e-9:
         raise LabError("row", f"must sum to 1, but sums to {sum(row):.12g}")
     p, n, S = np.array(row) / sum(row), np.array(samples), len(row)
-    deviation = rng.multinomial(n[:, None], p, (len(n), runs)) / n[:, None, None] - p
-    entry_error, l1_error = nm.sup_norm(deviation), nm.l1_norm(deviation)
+    p_hat = rng.multinomial(n[:, None], p, (len(n), runs)) / n[:, None, None]
+    entry_error, l1_error = nm.sup_norm(p_hat - p), nm.l1_norm(p_hat - p)
     N = n[:, None, None] * np.ones((S, actions))
     one_row = nm.finite_class_radius(n, delta, S)
     all_rows, l1_radius = nm.transition_radius(N, delta)[:, 0, 0], nm.l1_radius(N, delta)[:, 0, 0]
 
-    columns = {
+    by_entry = {
         "n": n,
-        "largest entry error": estimates(entry_error),
+        "largest error": estimates(entry_error),
         "radius, one row": one_row,
         "radius, all rows": all_rows,
+    }
+    by_row = {
+        "n": n,
+        "first run's estimate": [" ".join(f"{x:.3f}" for x in estimate) for estimate in p_hat[:, 0]],
         "L1 error": estimates(l1_error),
         "L1 radius, all rows": l1_radius,
     }
+    many_rows, failure = _many_rows(samples[0], delta)
     entry_misses, l1_misses = (np.mean(error > one_row[:, None]) for error in (entry_error, l1_error))
     visits = Axis("visits n", log=True)
     entries = (
@@ -101,10 +95,11 @@ def visit_counts(
     )
     rows = (spread_curve("error", n, l1_error, 0), series("L1 radius for all rows", n, l1_radius, "bound"))
     return Result(
-        (table("Estimating one row of P from n visits", columns),),
+        (table("Entry by entry", by_entry), table("The whole row", by_row)),
         (
             Panel("Entry by entry", visits, Axis("largest error of an entry", log=True), entries),
             Panel("The whole row", visits, Axis("L1 error", log=True), rows),
+            many_rows,
         ),
         (
             f"The largest entry error passed the one-row radius in {entry_misses:.2%} of "
@@ -112,47 +107,33 @@ def visit_counts(
             f"in {l1_misses:.2%}.",
             f"Covering all S × A = {S * actions} rows at once widens the radius by "
             f"{all_rows[0] / one_row[0] - 1:.0%}.",
+            failure,
         ),
     )
 
 
-def sample_complexity(
-    gammas: tuple[float, ...], epsilon: float, delta: float, states: int, actions: int
-) -> Result:
-    gamma = np.array(gammas)
-    horizon = nm.effective_horizon(gamma)
+def _many_rows(n: int, delta: float) -> tuple[Panel, str]:
+    """The exact chance that some row misses, in two-state MDPs whose rows are all (1/2, 1/2)."""
+    actions = whole_grid(1, 1000, 40, log=True)
 
-    def sizes(epsilon: nm.Array | float, gamma: nm.Array | float) -> tuple[nm.Array, nm.Array]:
-        problem = epsilon, delta, gamma, states, actions
-        return nm.value_sample_size(*problem), nm.policy_sample_size(*problem)
+    def miss(radius: nm.Array) -> nm.Array:
+        one = chance_outside(n, 0.5, 0.5 - radius, 0.5 + radius)
+        return -np.expm1(2 * actions * np.log1p(-one))
 
-    def panel(title: str, axis: Axis, x: nm.Array, needed: tuple[nm.Array, nm.Array]) -> Panel:
-        goals = ("to estimate Q* within ε", "to find an ε-optimal policy")
-        curves = tuple(series(goal, x, needed[i], "bound", i) for i, goal in enumerate(goals))
-        return Panel(title, axis, Axis("enough samples at each pair", log=True), curves)
-
-    for_values, for_policy = sizes(epsilon, gamma)
-    columns = {
-        "γ": gamma,
-        "horizon": horizon,
-        "a pair, for Q*": for_values,
-        "a pair, for a policy": for_policy,
-        "in all, for a policy": for_policy * states * actions,
-    }
-    last, accuracies = gammas[-1], epsilon * np.geomspace(0.1, 10, 41)
-    longer, finer = sizes(epsilon, (1 + last) / 2), sizes(epsilon / 2, last)
-    return Result(
-        (table(f"Samples that are enough for ε = {epsilon:g}", columns),),
-        (
-            panel(f"At ε = {epsilon:g}", HORIZON, horizon, (for_values, for_policy)),
-            panel(f"At γ = {last:g}", Axis("accuracy ε", log=True), accuracies, sizes(accuracies, last)),
-        ),
-        (
-            f"From γ = {last:g}, doubling the horizon multiplies the samples by "
-            f"{longer[0] / for_values[-1]:.3g} for Q* and by {longer[1] / for_policy[-1]:.3g} for a policy. "
-            f"Halving ε multiplies those for a policy by {finer[1] / for_policy[-1]:.3g}.",
-        ),
+    narrow, wide = (miss(nm.finite_class_radius(n, delta, entries)) for entries in (2, 4 * actions))
+    curves = (
+        series("with the radius for one row", actions, narrow, group=1),
+        series("with the radius for all rows", actions, wide, group=0),
+        series("allowed: δ", actions, delta, "bound"),
     )
+    axes = Axis("actions A", log=True), Axis("exact chance that some row misses")
+    note = f"With two states, uniform rows and n = {n:,}, the one-row radius "
+    if narrow.max() > delta:
+        first = int(np.argmax(narrow > delta))
+        note += f"fails for A = {actions[first]}: some row misses with chance {narrow[first]:.3g}."
+    else:
+        note += f"happens to serve all rows up to A = {actions[-1]:,}. Nothing guarantees that."
+    return Panel(f"Two states, uniform rows, n = {n:,}", *axes, curves), note
 
 
 HOEFFDING = Lab(
@@ -186,21 +167,4 @@ VISIT_COUNTS = Lab(
     correction="The listing's radius, with log(2S/δ), covers one row; the text's, with log(2S²A/δ), covers "
     "all rows. The listing also prints an L1 error beside a radius for single entries. Here each error "
     "stands beside its own radius.",
-)
-
-SAMPLE_COMPLEXITY = Lab(
-    name="sample-complexity",
-    title="Sample sizes grow with horizon and accuracy",
-    sections=("29.10.1",),
-    setup="How many samples at each pair guarantee accuracy ε with probability 1 − δ, in every MDP with "
-    "rewards in [0, 1]. These sizes are enough, but one MDP may need far fewer: see the plug-in lab.",
-    parameters=(
-        gammas_parameter(0.5, 0.8, 0.9, 0.95, 0.99),
-        Parameter("epsilon", 0.1, 0.0001, 1, "The accuracy ε."),
-        DELTA,
-        Parameter("states", 3, 1, 1_000_000, "The number S of states."),
-        Parameter("actions", 2, 1, 1000, "The number A of actions."),
-    ),
-    experiment=sample_complexity,
-    random=False,
 )

@@ -105,14 +105,13 @@ def approximation(
     typical = np.median(new_inputs, axis=-1)
     best = int(typical.argmin())
 
-    columns = {
+    at_same_inputs = {
         "degree": degrees,
         "training": estimates(training),
-        "test, same inputs": estimates(same_inputs),
-        "theory, same inputs": theory.mean(axis=-1),
-        "test, new inputs: median": typical,
-        "test, new inputs: worst": new_inputs.max(axis=-1),
+        "test": estimates(same_inputs),
+        "theory for the test": theory.mean(axis=-1),
     }
+    at_new_inputs = {"degree": degrees, "median run": typical, "worst run": new_inputs.max(axis=-1)}
     errors = (
         spread_curve("test, new inputs", degrees, new_inputs, 1, median=True),
         mean_curve("test, same inputs", degrees, same_inputs, 2),
@@ -130,7 +129,10 @@ def approximation(
         series("truth", grid, _truth(grid), "exact"),
     )
     return Result(
-        (table("Mean squared error, always against noisy targets", columns),),
+        (
+            table("Mean squared error at the training inputs; the test has fresh noise", at_same_inputs),
+            table("Mean squared error at new inputs, against noisy targets too", at_new_inputs),
+        ),
         (
             Panel(
                 "Error by degree", Axis("degree", whole=True), Axis("mean squared error", log=True), errors
@@ -161,6 +163,8 @@ COVERAGE = Lab(
         runs_parameter(4000, 200_000),
     ),
     experiment=coverage,
+    correction="A large ratio alone does not make the variance large: C only bounds it. With target 0.0001 "
+    "and behaviour 0.000001, C is 100 and the variance is a ten-thousandth of the bound.",
 )
 
 APPROXIMATION = Lab(

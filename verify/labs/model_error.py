@@ -6,7 +6,7 @@ import numerics as nm
 from verify.labs.lab import Lab
 from verify.labs.models import EXIT_CHANCE, RARE_EXIT_SETUP, Model, rare_exit, three_states
 from verify.labs.parameters import DELTA, Parameter, counts_parameter, gammas_parameter, runs_parameter
-from verify.labs.results import Axis, Estimate, Panel, Result, series, table
+from verify.labs.results import Axis, Panel, Result, series, table
 from verify.labs.summaries import HORIZON, SAMPLES_A_PAIR, estimates, mean_curve, power_law, spread_curve
 
 VALUE_ERROR = Axis("largest value error", log=True)
@@ -138,7 +138,7 @@ def discount(
 ) -> Result:
     gamma = np.array(gammas)
     horizon = nm.effective_horizon(gamma)
-    columns: dict[str, nm.Array | list[Estimate]] = {"γ": gamma, "horizon": horizon}
+    columns: dict[str, object] = {"γ": gamma, "horizon": horizon}
     panels, means = [], {}
     for name, (P, r) in {"three-state": three_states(), "rare-exit": rare_exit(exit_chance)}.items():
         error = _plug_in_error((P, r), nm.sample_model(P, r, samples, runs, rng), gamma[:, None])

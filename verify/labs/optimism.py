@@ -6,41 +6,14 @@ import numerics as nm
 from numerics.arrays import Mask
 from verify.labs.lab import Lab
 from verify.labs.models import EXIT_CHANCE, RARE_EXIT_SETUP, Model, rare_exit, three_states
-from verify.labs.parameters import DELTA, LabError, Parameter, counts_parameter, runs_parameter
+from verify.labs.parameters import DELTA, Parameter, counts_parameter, runs_parameter
 from verify.labs.results import Axis, Panel, Result, series, table
-from verify.labs.summaries import SAMPLES_A_PAIR, share_curve
+from verify.labs.summaries import SAMPLES_A_PAIR, estimates, share_curve
 
 # The estimated model of section 29.11.1, and the visits that it rests on.
-P_HAT = [[[0.8, 0.2, 0], [0.2, 0.2, 0.6]], [[0.1, 0.8, 0.1], [0, 0.4, 0.6]], [[0, 0, 1], [0, 0, 1]]]
+P_HAT = np.array([[[0.8, 0.2, 0], [0.2, 0.2, 0.6]], [[0.1, 0.8, 0.1], [0, 0.4, 0.6]], [[0, 0, 1], [0, 0, 1]]])
 R_HAT = np.array([[0.9, 0], [0.3, 0], [1, 1]])
 VISITS = np.array([[200, 4], [120, 15], [400, 400]])
-
-
-def ucb_index(wins: tuple[int, ...], pulls: tuple[int, ...], round: int) -> Result:
-    if len(wins) != len(pulls):
-        raise LabError("wins", f"must have as many entries as pulls, {len(pulls)}, but has {len(wins)}")
-    arm, mean = np.arange(1, len(pulls) + 1), np.divide(wins, pulls)
-    if mean.max() > 1:
-        a = int(mean.argmax())
-        raise LabError("wins", f"cannot exceed pulls, but arm {a + 1} has {wins[a]} wins in {pulls[a]}")
-    index = nm.ucb_index(round, pulls, wins)
-    chosen = int(nm.UCB().probabilities(round, pulls, wins).argmax())
-
-    columns = {"arm": arm, "wins": wins, "pulls": pulls, "mean": mean, "bonus": index - mean, "index": index}
-    points = (
-        series("sample mean", arm, mean, group=0, joined=False),
-        series("index: an upper confidence bound", arm, index, "bound", joined=False),
-    )
-    leads = mean[chosen] == mean.max()
-    reason = "No arm has a higher mean" if leads else f"Arm {mean.argmax() + 1} has a higher mean"
-    return Result(
-        (table(f"Indices at t = {round:,}", columns),),
-        (Panel(f"At t = {round:,}", Axis("arm", whole=True), Axis("reward"), points),),
-        (
-            f"UCB pulls arm {chosen + 1}. {reason}, and the bonus is {index[chosen] - mean[chosen]:.4g} of "
-            f"the chosen arm's index of {index[chosen]:.4g}.",
-        ),
-    )
 
 
 def optimism(gamma: float, scale: float, delta: float) -> Result:
@@ -64,9 +37,11 @@ def optimism(gamma: float, scale: float, delta: float) -> Result:
         "action in each state": [" ".join(map(str, actions)) for actions in plans.actions],
         **{f"V({s})": V for s, V in enumerate(plans.V.T)},
     }
+    lead = Q[:, 0, 1] - Q[:, 0, 0]
     choice = (
-        *(series(f"action {a}, {N} visits", scales, Q[:, 0, a], group=a) for a, N in enumerate(VISITS[0])),
-        series(f"the plan at c = {scale:g}", [scale], plans.V[1, 0], joined=False),
+        series(f"action 1 ({VISITS[0, 1]} visits) over action 0 ({VISITS[0, 0]})", scales, lead, group=0),
+        series("a tie", scales, 0, "exact"),
+        series(f"c = {scale:g}", [scale], np.diff(plans.Q[1, 0]), joined=False),
     )
     N, first = np.unique(VISITS, return_index=True)
     sizes = (
@@ -81,7 +56,7 @@ def optimism(gamma: float, scale: float, delta: float) -> Result:
     return Result(
         (table("Bonuses", bonuses), table("Plans", values)),
         (
-            Panel("The choice in state 0", Axis("scale c of the bonus c/√N"), Axis("optimistic Q"), choice),
+            Panel("The choice in state 0", Axis("scale c of the bonus c/√N"), Axis("lead in Q⁺"), choice),
             Panel("The size of the bonus", Axis("visits N", log=True), Axis("bonus", log=True), sizes),
         ),
         (
@@ -108,7 +83,8 @@ def optimistic_planning(
         optimistic = _optimistic_runs(model, discount, n, delta, runs, rng)
         shares = {bonus: happened.mean(axis=-1) for bonus, happened in optimistic.items()}
         title = f"The {name} MDP, γ = {discount:g}"
-        tables.append(table(f"{title}: the share of runs with V⁺ ≥ V* in every state", {"n": n, **shares}))
+        columns = {"n": n, **{bonus: estimates(happened) for bonus, happened in optimistic.items()}}
+        tables.append(table(f"{title}: the share of runs with V⁺ ≥ V* in every state", columns))
         curves = (
             *(share_curve(bonus, n, happened, i) for i, (bonus, happened) in enumerate(optimistic.items())),
             series("promised: 1 − δ", n, 1 - delta, "bound"),
@@ -139,21 +115,6 @@ def _optimistic_runs(
         for name, bonus in bonuses.items()
     }
 
-
-UCB_INDEX = Lab(
-    name="ucb-index",
-    title="One decision of UCB",
-    sections=("mathematical 4",),
-    setup="An arm's index is its sample mean plus the bonus √(2 log t / pulls). UCB pulls the first arm with "
-    "the largest index.",
-    parameters=(
-        Parameter("wins", (10, 3), 0, 1_000_000, "Each arm's successes.", longest=20, sweep=False),
-        Parameter("pulls", (20, 5), 1, 1_000_000, "Each arm's trials.", longest=20, sweep=False),
-        Parameter("round", 25, 1, 100_000_000, "The t in the bonus."),
-    ),
-    experiment=ucb_index,
-    random=False,
-)
 
 OPTIMISM = Lab(
     name="optimism",

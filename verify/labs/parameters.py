@@ -52,10 +52,9 @@ class Parameter:
 
     def parse(self, text: str) -> Value:
         """Read what a user typed. Commas separate the entries of a list."""
-        read = int if self.is_whole else float
         try:
-            value = tuple(map(read, text.split(","))) if self.is_list else read(text)
-        except ValueError:
+            value = tuple(map(self._read, text.split(","))) if self.is_list else self._read(text)
+        except (ValueError, ZeroDivisionError):
             commas = ", separated by commas" if self.is_list else ""
             raise LabError(self.name, f"must be {self.allowed}{commas}, but is {text!r}") from None
         return self.check(value)
@@ -70,6 +69,12 @@ class Parameter:
             raise self._refusal(f"has {len(value)} entries")
         entries = tuple(self._number(entry, "contains") for entry in value)
         return tuple(sorted(set(entries))) if self.sweep else entries
+
+    def _read(self, text: str) -> float:
+        """Read 0.25, 1e4 or 1/3."""
+        top, slash, bottom = text.partition("/")
+        number = float(top) / float(bottom) if slash else float(top)
+        return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
     def _number(self, value: Any, verb: str) -> float:
         typed = isinstance(value, Integral if self.is_whole else Real) and not isinstance(value, bool)
@@ -94,4 +99,4 @@ def counts_parameter(*default: int) -> Parameter:
 
 
 def gammas_parameter(*default: float) -> Parameter:
-    return Parameter("gammas", default, 0.01, 0.9999, "The discounts γ to compare.")
+    return Parameter("gammas", default, 0.01, 0.999, "The discounts γ to compare.")

@@ -76,7 +76,7 @@ def _draw_series(axes: Axes, series: Series) -> None:
     if alone:
         style["linestyle"] = "none"
     elif len(series.x) > FEW_POINTS:
-        style["markevery"] = max(1, len(series.x) // 8)
+        style["markevery"] = 0.12  # A share of the diagonal, so even on a log scale too.
 
     band = series.band
     axes.plot(series.x, series.y, label=f"{series.label} ({band.meaning})" if band else series.label, **style)
@@ -92,7 +92,7 @@ def _mark(ruler: Ruler, axis: Axis) -> None:
         low, high = ruler.get_view_interval()
         if high < 4 * low:
             ruler.set_major_locator(ticker.MaxNLocator(5))
-        elif high < 300 * low:
+        elif high < 1000 * low:
             ruler.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
         ruler.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
         ruler.set_minor_locator(ticker.NullLocator())

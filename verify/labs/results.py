@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -82,8 +82,8 @@ class Result:
     notes: tuple[str, ...]
 
 
-def table(title: str, columns: Mapping[str, Iterable[Any]]) -> Table:
-    """Build a table from its columns, which may be arrays."""
+def table(title: str, columns: Mapping[str, Any]) -> Table:
+    """Build a table from its columns, each a sequence or an array."""
     cells = ([c.item() if isinstance(c, np.generic) else c for c in column] for column in columns.values())
     return Table(title, tuple(columns), tuple(zip(*cells, strict=True)))
 

@@ -40,10 +40,10 @@ def print_result(lab: Lab, result: Result) -> None:
 
 def format_cell(cell: Cell) -> str:
     """Show five digits of an exact number, and of an estimate those that its error leaves standing."""
-    if isinstance(cell, str | int):
-        return str(cell)
+    if isinstance(cell, str):
+        return cell
     if not isinstance(cell, Estimate):
-        return f"{cell:.5g}"
+        return f"{cell:,.0f}" if 10_000 <= abs(cell) < 1e10 else f"{cell:.5g}"
     if cell.error <= 1e-12 * max(1, abs(cell.mean)):  # Every run agreed, up to rounding.
         return f"{cell.mean:.5g}"
     decimals = max(0, 1 - math.floor(math.log10(cell.error)))
