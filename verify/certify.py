@@ -3,13 +3,14 @@
 No float and no twin enters: every assumption and both sides are computed again from their definitions.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 from flint import arb, ctx, fmpq
 from numpy.random import Generator
 
-from theorems.language import Kind, Number, Term
+from theorems.language import Kind, Number, Term, Variable
 from theorems.language.binders import Fold, Reduce
 from theorems.language.operators import RELATIONS, Op
 from theorems.language.symbols import Call
@@ -17,7 +18,7 @@ from verify import stored
 from verify.evaluation import scalars
 from verify.evaluation.batch import Batch, Outcomes
 from verify.evaluation.confidence import Sampled
-from verify.evaluation.evaluator import Evaluator
+from verify.evaluation.evaluator import Evaluator, padded
 from verify.evaluation.exact import EXACT
 from verify.evaluation.numbers import OPEN, Array
 from verify.findings import Instance, Method, Side
@@ -41,17 +42,21 @@ class Certifier:
 
     def work_out(self, problem: Problem, batch: Batch) -> Instance:
         """The conclusion on one instance of rationals. Raises `Unmet` if it breaks an assumption."""
-        _require_rationals(batch)
+        defined = _irrational_definitions(problem, batch)
+        _require_rationals(batch, defined)
         with ctx.workprec(_PRECISIONS[0]):
+            batch = _with_definitions(batch, defined)
             # These come first, since outcomes mean nothing unless their chances are a law.
-            _require(problem, Evaluator(EXACT, batch), random=False)
+            _require(problem, Evaluator(EXACT, batch), False, defined)
             if problem.is_drawn(batch.sizes):
                 return _explained(problem, self._sampled(problem, batch), Method.STATISTICAL)
             outcomes = problem.experiment.outcomes(batch, EXACT)
-            _require(problem, Evaluator(EXACT, batch, outcomes), random=True)
+            _require(problem, Evaluator(EXACT, batch, outcomes), True, defined)
         for bits in _PRECISIONS:
             with ctx.workprec(bits):
-                instance = _explained(problem, Evaluator(EXACT, batch, outcomes), None)
+                instance = _explained(
+                    problem, Evaluator(EXACT, _with_definitions(batch, defined), outcomes), None
+                )
             if instance.holds is not None or instance.method is Method.EXACT:
                 break
         return instance
@@ -67,6 +72,9 @@ class Certifier:
         records, times = np.unique(
             experiment.draw(batch.as_floats(), runs, self.rng)[0], axis=0, return_counts=True
         )
+        if len(records) == 1:
+            # A single outcome would pass for no randomness at all.
+            records, times = records.repeat(2, 0), np.array([runs - 1, 1])
         drawn = Outcomes(EXACT.integers(times)[None] / runs, experiment.read(records[None], batch, EXACT))
         enclosures = {
             term: np.full((1, 1, *drawn.values[term].shape[2:]), scalars.between(fmpq(low), fmpq(high)))
@@ -76,17 +84,43 @@ class Certifier:
         return Sampled(batch, drawn, extremes, runs, ERROR_PER_CLAIM / TESTS_PER_CLAIM)
 
 
-def _require_rationals(batch: Batch) -> None:
+def _irrational_definitions(problem: Problem, batch: Batch) -> dict[Variable, Term]:
+    """The variables to which an assumption such as ε = √(log(2/δ)/(2n)) gives an irrational value."""
+    return {
+        step.variable: step.equals
+        for step in problem.recipe
+        if step.equals is not None
+        and step.variable.type.kind is Kind.REAL
+        and any(isinstance(entry, arb) for entry in batch.values[step.variable].flat)
+    }
+
+
+def _with_definitions(batch: Batch, defined: Mapping[Variable, Term]) -> Batch:
+    for variable, term in defined.items():
+        x = Evaluator(EXACT, batch).value(term)[:, 0]
+        shape = batch.values[variable].shape
+        batch = batch.updated({variable: np.broadcast_to(padded(x, len(shape)), shape)})
+    return batch
+
+
+def _is_a_definition(condition: Term, defined: Mapping[Variable, Term]) -> bool:
+    """Such an equation holds by construction, though balls cannot show it."""
+    return condition.label is Op.EQ and any(condition.args in (x, x[::-1]) for x in defined.items())
+
+
+def _require_rationals(batch: Batch, defined: Mapping[Variable, Term]) -> None:
     for variable, x in batch.values.items():
-        if variable.type.kind is Kind.TRUTH:
+        if variable.type.kind is Kind.TRUTH or variable in defined:
             continue
         whole = variable.type.kind is Kind.INTEGER
         if not all(isinstance(entry, fmpq) and (entry.q == 1 or not whole) for entry in x.flat):
             raise Unmet(f"{variable.name} must be {'a whole number' if whole else 'a fraction'}")
 
 
-def _require(problem: Problem, evaluator: Evaluator, random: bool) -> None:
+def _require(problem: Problem, evaluator: Evaluator, random: bool, defined: Mapping[Variable, Term]) -> None:
     for condition in problem.conditions:
+        if _is_a_definition(condition, defined):
+            continue
         if problem.is_random(condition) == random and evaluator.almost_surely(condition)[0] != 1:
             raise Unmet(f"the instance does not meet the condition {condition}")
 
