@@ -1,6 +1,7 @@
 """The assumption audit: judge again, with one assumption dropped at a time."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 
 from theorems.claim import Assumption, Claim
@@ -11,10 +12,16 @@ from verify.judging import NEVER_MET, judge
 # A dropped assumption's instances all break it, so far fewer are needed than for the claim itself.
 # Without a structural one the experiments are dearer, and a failure can begin at a large size.
 _SHARE_FOR_A_FORMULA, _SHARE_FOR_STRUCTURE = 24, 6
+_NO_VALUE = "without it, a side can have no value"
 
 
 def audit(*parts: Claim, seed: int = 0, effort: str | Effort = "normal") -> tuple[AssumptionFinding, ...]:
-    """What becomes of a theorem, given as one claim or several, without each of its assumptions."""
+    """What becomes of a theorem, given as one claim or several, without each of its assumptions.
+
+    One that is false anyway would seem to need them all, so it has no audit.
+    """
+    if any(judge(part, seed=seed, effort=effort, thorough=False).counterexample for part in parts):
+        return ()
     return tuple(audit_one(parts, each, seed, effort_named(effort)) for each in assumptions_of(parts))
 
 
@@ -49,18 +56,28 @@ def audit_one(parts: Sequence[Claim], assumption: Assumption, seed: int, effort:
     for part, finding in zip(using, findings, strict=True):
         # If the claim can be undefined even with the assumption, one more such instance shows nothing.
         if finding.undefined_at and not (finding.instances and _can_be_undefined(part, seed, budget)):
-            reason = "without it, a side can have no value"
             return AssumptionFinding(
-                assumption, Status.DEFINES, reason, instances, part, finding.undefined_at
+                assumption, Status.DEFINES, _NO_VALUE, instances, part, finding.undefined_at
             )
     if instances:
         reason = f"held without it on {instances:,} instances, which is no proof"
         return AssumptionFinding(assumption, Status.OPEN, reason, instances)
+    for part in using if assumption.conditions else ():
+        # The written assumptions may have lost their meaning too, and then no instance can meet them.
+        bare = replace(part, assumptions=tuple(x for x in part.assumptions if x.name == assumption.name))
+        if bare != part and any(each.name == assumption.name for each in bare.in_force):
+            found = judge(
+                bare, seed=seed, effort=replace(budget, work=0, generations=1), dropping=assumption.name
+            )
+            if _never_defined(found):
+                return AssumptionFinding(assumption, Status.DEFINES, _NO_VALUE, 0, bare, found.undefined_at)
     if assumption.in_types:
         return AssumptionFinding(assumption, Status.DEFINES, "the statement's symbols rest on it")
     reasons = [finding.reason for finding in findings if finding.reason != NEVER_MET]
     return AssumptionFinding(
-        assumption, Status.OPEN, reasons[0] if reasons else "no instance broke it and met the others"
+        assumption,
+        Status.OPEN,
+        reasons[0] if reasons else "no instance broke it and met the others, which may imply it",
     )
 
 

@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from theorems.claim import Claim
+from theorems.language.operators import Op
 from verify.effort import Effort, effort_named
 from verify.evaluation.numbers import Untestable
-from verify.findings import Finding, Instance, Verdict
+from verify.findings import Finding, Verdict
 from verify.problem import problems_of
 from verify.search.choices import Explorer, on_schedule
+from verify.search.evidence import Evidence
 from verify.search.hunt import Hunt
 from verify.twins import check_twins
 
@@ -81,7 +83,7 @@ def _searched(claim: Claim, hunt: Hunt, wants_tightness: bool) -> Finding:
     if evidence.undefined_at:
         at = hunt.simplest(evidence.undefined_at, lambda x: x.met & ~x.defined, lambda x: x.is_undefined)
         finding = replace(finding, undefined_at=at, undefined=finding.undefined if at else 0)
-    if doubt := _doubt(finding, evidence.unsettled):
+    if doubt := _doubt(finding, evidence):
         return replace(finding, verdict=Verdict.UNDECIDED, reason=doubt)
     reason = (
         "" if finding.at_risk else "no instance could have failed: its premise or its bound was always idle"
@@ -89,12 +91,15 @@ def _searched(claim: Claim, hunt: Hunt, wants_tightness: bool) -> Finding:
     return replace(finding, reason=reason, tightest=tightest, tightness=tightest.ratio if tightest else None)
 
 
-def _doubt(finding: Finding, unsettled: Instance | None) -> str:
-    if unsettled:
+def _doubt(finding: Finding, evidence: Evidence) -> str:
+    if unsettled := evidence.unsettled:
         sides = f"{unsettled.left.value} and {unsettled.right.value}"
         return f"it seemed to fail on one instance, but the sides there are too close to call: {sides}"
+    if finding.instances and not evidence.is_witnessed:
+        return "exact numbers could not confirm that any instance meets the assumptions and gives it a value"
     if finding.instances:
-        return ""
+        is_vacuous = not finding.at_risk and finding.claim.conclusion.label is Op.IMPLIES
+        return "its premise was true on no instance" if is_vacuous else ""
     if finding.undefined_at:
         return "it has no value on any instance that met the assumptions"
     return NEVER_MET

@@ -33,15 +33,19 @@ _Factors = tuple[_Length, ...]
 
 
 class Problem:
-    """With `breaking`, only instances that break that dropped assumption's formulas count."""
+    """Only instances count that break the dropped formulas in `breaking`, and that meet the premise `aim`."""
 
-    def __init__(self, claim: Claim, experiment: Experiment, breaking: tuple[Term, ...] = ()) -> None:
+    def __init__(
+        self, claim: Claim, experiment: Experiment, breaking: tuple[Term, ...] = (), aim: Term | None = None
+    ) -> None:
         self.claim, self.experiment = claim, experiment
         self.conditions = (*experiment.conditions, *map(self._on_support, claim.conditions))
         for variable in claim.variables:
             if variable.type.within and not variable.type.random:
                 first, last = ends(variable.type.within)
                 self.conditions += (variable >= first, variable <= last)
+        if aim is not None:
+            self.conditions += (aim,)
         if breaking:
             self.conditions += (~reduce(Term.__and__, map(self._on_support, breaking)),)
         self._costs: dict[tuple[object, ...], int] = {}
@@ -190,14 +194,35 @@ def _loop_lengths(term: Term) -> list[Variable]:
     return [v for v in whole if not (v.type.axes or v.type.within or v.type.random)]
 
 
+def _premises(statement: Term) -> list[Term]:
+    """What must be true for the statement to fail. Chance never meets an equation, but a recipe can."""
+    match statement.label, statement.args:
+        case Op.IMPLIES, (premise, _):
+            found = [premise]
+        case Op.IFF, sides:
+            found = list(sides)
+        case Op.NOT, (denied,):
+            found = [denied]
+        case Op.AND, parts:
+            return [premise for part in parts for premise in _premises(part)]
+        case _:
+            found = []
+    return [each for each in found if not any(v.type.random for v in each.variables)]
+
+
 def problems_of(claim: Claim, dropped: str = "") -> list[Problem]:
     """One problem for each experiment. With `dropped`, those of the claim less that assumption."""
     if not dropped:
-        return [Problem(claim, experiment) for experiment in experiments_for(claim)]
-    (assumption,) = (each for each in claim.in_force if each.name == dropped)
+        aims = (*_premises(claim.conclusion), None)
+        return [Problem(claim, experiment, aim=aim) for experiment in experiments_for(claim) for aim in aims]
+    named = {each.name: each for each in claim.in_force}
+    if dropped not in named:
+        raise ValueError(f"'{claim.name}' has no assumption '{dropped}': it has {', '.join(named)}")
+    assumption = named[dropped]
     weaker = claim.dropping(dropped)
     return [
-        Problem(weaker, experiment, assumption.conditions)
+        Problem(weaker, experiment, assumption.conditions, aim)
         for experiment in experiments_for(weaker)
         if assumption.conditions or dropped in experiment.relaxes
+        for aim in (*_premises(claim.conclusion), None)
     ]

@@ -6,6 +6,7 @@ term's own. Any of the leading ones has length 1 where the value does not vary a
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from math import prod
 from typing import Any
 
@@ -110,6 +111,8 @@ class Evaluator:
                 return self._call(term, scope)
             case Reduce() if term.is_infinite:
                 return self.value(as_geometric(term), scope)
+            case Reduce() if term.label in (Fold.MAX, Fold.MIN):
+                return self._extreme(term, scope)
             case Reduce():
                 return self._reduce(term, scope)
             case Table():
@@ -264,9 +267,17 @@ class Evaluator:
             included, self.value(term.where, inner)
         )
 
+    def _extreme(self, term: Reduce, scope: Scope) -> Array:
+        """Nothing has no largest element. A maximum over (s, a) needs only one pair to take part."""
+        result = self._reduce(term, scope)
+        if (some := _takes_part(term)) is None:
+            return result
+        return self._only(self.value(some, scope) == 1, result, term)
+
     def _reduce(self, term: Reduce, scope: Scope) -> Array:
         inner, included = self.enter(term, scope)
-        body, axis, numbers = self.value(term.body, inner), scope.leading, self.numbers
+        axis, numbers = scope.leading, self.numbers
+        body = self._reduce(term.body, inner) if _continues(term) else self.value(term.body, inner)
         if term.label is Fold.ALL:
             return fold(np.minimum, np.maximum(body, 1 - included), axis)
         if term.label is Fold.ANY:
@@ -305,7 +316,8 @@ class Evaluator:
             raise Untestable(f"the recursion {term} changes from step to step, so it may never come to rest")
 
         def differs(x: Array, y: Array) -> Array:
-            changed = np.asarray((x != y) & (self.numbers.finite(x) == 1))
+            # Balls that overlap are neither equal nor unequal.
+            changed = np.asarray(~(x == y) & (self.numbers.finite(x) == 1))
             return np.asarray(changed.reshape(*changed.shape[: scope.leading], -1).any(axis=-1))
 
         landmark, is_circling = state, np.zeros(1, dtype=bool)
@@ -318,6 +330,19 @@ class Evaluator:
                 break
             landmark = state if done.bit_count() == 1 else landmark
         return self._only(~moving, state, term)
+
+
+def _continues(term: Reduce) -> bool:
+    return term.label in (Fold.MAX, Fold.MIN) and term.body.label is term.label and not term.body.is_infinite
+
+
+@lru_cache(maxsize=1024)
+def _takes_part(term: Reduce) -> Term | None:
+    """The statement that a maximum has something to range over, unless it always has."""
+    below = _takes_part(term.body) if _continues(term) else None
+    if below is None and term.whole_set and term.where == ALWAYS:
+        return None
+    return Reduce.build(Fold.ANY, *term.args[:-1], ALWAYS if below is None else below)
 
 
 def fold(combine: np.ufunc, x: Array, axis: int) -> Array:

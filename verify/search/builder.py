@@ -73,7 +73,7 @@ class Builder:
                 # A law's extremes are the likeliest to matter, so its values often span their whole range.
                 spanning = padded(rng.random(batch.count) < 0.6, unit.ndim)
                 unit = np.where(spanning, np.linspace(0, 1, shape[-1]), unit)
-            width = padded(scale if shape else corners.magnitudes(rng, batch.count), unit.ndim)
+            width = padded(scale if shape else corners.wide_magnitudes(rng, batch.count), unit.ndim)
             x = _spread(unit, low, high, 4 * width if variable.type.kind is Kind.INTEGER else width, rng)
         siblings = [other for other in batch.values if other.type == variable.type and other in self.free]
         if siblings and shape and not self.problem.experiment.supplies:

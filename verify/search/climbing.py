@@ -45,5 +45,6 @@ def children(builder: Builder, parents: Batch, count: int, rng: Generator) -> Ba
         noise = padded(step, x.ndim) * _from_pool(normal, x.shape, rng)
         noise *= _from_pool(uniform, x.shape, rng) < padded(share, x.ndim)
         moved = x + np.expm1(noise) * (padded(offset, x.ndim) + padded(slope, x.ndim) * x)
-        changed[variable] = np.clip(moved, -1e6, 1e6, out=moved)
+        largest = 1e6 if variable.type.axes else 1e13
+        changed[variable] = np.clip(moved, -largest, largest, out=moved)
     return builder.repair(builder.tightened(brood.updated(changed), rng.random(count) < 0.7))

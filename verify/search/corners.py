@@ -47,6 +47,11 @@ def magnitudes(rng: Generator, count: int) -> Array:
     return np.asarray(np.choose(rng.integers(len(options), size=count), options))
 
 
+def wide_magnitudes(rng: Generator, count: int) -> Array:
+    """The same, but now and then huge: a logarithm can take long to lose to a small power."""
+    return np.where(rng.random(count) < 0.1, 1 / _tiny(rng, (count,), 12), magnitudes(rng, count))
+
+
 def distributions(rng: Generator, count: int, shape: tuple[int, ...], state_axis: int | None = None) -> Array:
     """Laws along the last axis: certain, nearly certain, even on a subset, lopsided, or anything.
 

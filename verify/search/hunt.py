@@ -1,9 +1,8 @@
 """The search for a counterexample to one claim."""
 
-from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from math import prod
 
 import numpy as np
@@ -17,6 +16,7 @@ from verify.problem import Problem
 from verify.search.builder import Builder
 from verify.search.choices import Choices, Enough, Explorer
 from verify.search.climbing import children
+from verify.search.evidence import Evidence, Spot
 from verify.search.shrinking import COARSE_ROUNDINGS, Shrinker, roundings
 from verify.search.sizes import Ladders
 from verify.search.violation import Reading, measure
@@ -24,39 +24,13 @@ from verify.search.violation import Reading, measure
 # A batch is about this much work, and calling numpy for it costs about as much as the overhead.
 _BATCH_WORK, _BATCH_OVERHEAD = 1_000_000, 400_000
 _LARGEST_BATCH, _SMALLEST_BATCH, _SMALLEST_DRAWN_BATCH = 3072, 24, 4
-_PARENTS, _POINTS_A_BATCH = 6, 12
+_PARENTS = 6
 _CHOICES_TO_SHRINK, _SHRINKING_WORK = 4, 30_000_000
 # An exact number costs hundreds of floats. Past this much work on false alarms, large ones are let go.
 _FALSE_ALARM_WORK, _SMALL_INSTANCE, _MOST_FALSE_ALARMS = 30_000, 1_500, 40
-_SURELY_UNDEFINED = 1_000
+_SURELY_UNDEFINED, _LARGEST_WITNESS = 1_000, 20_000
 # Where most instances miss the assumptions, the search ends after this many times the number it wanted.
 _TRIES_FOR_EACH_INSTANCE = 4
-
-
-@dataclass(frozen=True)
-class Spot:
-    """Float instances of one of the claim's problems, and how good the first of them is."""
-
-    problem: int
-    batch: Batch
-    merit: float = 0.0
-
-    @property
-    def size(self) -> int:
-        return sum(self.batch.sizes.values())
-
-
-@dataclass
-class Evidence:
-    kinds: Counter[str] = field(default_factory=Counter)
-    at_risk: int = 0
-    undefined: int = 0
-    largest: dict[str, int] = field(default_factory=dict)
-    points: list[tuple[float, float]] = field(default_factory=list)
-    tightest: Spot | None = None
-    undefined_at: Spot | None = None
-    # Failed in floats, and exact numbers could neither confirm nor dismiss it.
-    unsettled: Instance | None = None
 
 
 class Hunt:
@@ -67,7 +41,7 @@ class Hunt:
         self._rng, for_tests = np.random.default_rng(seed).spawn(2)
         self._certifier = Certifier(for_tests)
         self._work, self._tried = 0, dict[Choices, bool]()
-        self._tries, self._false_alarms, self._false_alarm_work = 0, 0, 0
+        self._false_alarms, self._false_alarm_work = 0, 0
         self._elites: list[Spot] = []
         # A problem with no free parameter has one instance of each size.
         self._constants: set[tuple[object, ...]] = set()
@@ -83,11 +57,13 @@ class Hunt:
             if self._ladders and not self._is_pointless():
                 stage()
             if self._refutation:
-                spot, certified = self._refutation
-                return (
-                    self.simplest(spot, lambda read: read.score > 0, lambda x: x.holds is False) or certified
-                )
-        return None
+                break
+        else:
+            self._bear_out()
+        if not self._refutation:
+            return None
+        spot, certified = self._refutation
+        return self.simplest(spot, lambda read: read.score > 0, lambda x: x.holds is False) or certified
 
     def simplest(
         self, spot: Spot, keeps: Callable[[Reading], Array], accepts: Callable[[Instance], bool]
@@ -108,6 +84,23 @@ class Hunt:
             if instance and accepts(instance):
                 return instance
         return None
+
+    def _bear_out(self) -> None:
+        """Floats underflow, overflow and round, so they alone do not show that anything was tested."""
+        evidence = self.evidence
+        for position, spot in enumerate((*evidence.suspects, *evidence.witnesses)):
+            if self._refutation or (evidence.is_witnessed and position > len(evidence.suspects)):
+                return
+            builder, sizes = self._builders[spot.problem], spot.batch.sizes
+            problem = builder.problem
+            if problem.is_drawn(sizes):
+                evidence.is_witnessed |= not any(map(problem.is_random, problem.conditions))
+            elif problem.exact_cost(sizes) > _LARGEST_WITNESS:
+                evidence.is_witnessed = True
+            elif instance := self._work_out(builder, spot.batch):
+                evidence.is_witnessed |= not (instance.is_undefined or instance.is_too_close)
+                if instance.holds is False:
+                    self._refutation = spot, instance
 
     def _try_small(self) -> None:
         self._try_corners(Ladders.small_corners)
@@ -146,7 +139,7 @@ class Hunt:
         if self._is_pointless():
             return True
         judged = self.evidence.kinds.total() + self.evidence.undefined
-        progress = max(judged, self._tries // _TRIES_FOR_EACH_INSTANCE)
+        progress = max(judged, self.evidence.tries // _TRIES_FOR_EACH_INSTANCE)
         return progress >= self._effort.instances or self._work >= self._effort.work
 
     def _fails(self, choices: Choices) -> bool:
@@ -171,7 +164,7 @@ class Hunt:
         builder = self._builders[choices.problem]
         spot = Spot(choices.problem, builder.draw(self._rng, dict(choices.sizes), 1))
         reading = self._read(builder, spot.batch)
-        self._record(spot, reading)
+        self.evidence.record(builder.problem, spot, reading)
         if builder.problem.exact_cost(spot.batch.sizes) > _SMALL_INSTANCE:
             return self._refutes(spot, reading)
         return self._confirms(spot)
@@ -202,7 +195,7 @@ class Hunt:
                 batch = children(builder, parents, count, self._rng)
             reading = self._read(builder, batch)
             if generation or is_new:
-                self._record(Spot(start.problem, batch), reading)
+                self.evidence.record(builder.problem, Spot(start.problem, batch), reading)
                 if self._refutes(Spot(start.problem, batch), reading):
                     return True
                 # What failed only in floats must have no children: they would climb on rounding errors.
@@ -219,30 +212,6 @@ class Hunt:
         problem = builder.problem
         self._work += batch.count * problem.cost(batch.sizes) + _BATCH_OVERHEAD
         return measure(problem, problem.experiment.respond(batch), self._rng)
-
-    def _record(self, spot: Spot, reading: Reading) -> None:
-        evidence, batch, problem = self.evidence, spot.batch, self._builders[spot.problem].problem
-        is_drawn = problem.is_drawn(batch.sizes)
-        judged, undefined = reading.met & reading.defined, np.flatnonzero(reading.met & ~reading.defined)
-        if judged.any():
-            how = "" if not problem.experiment.supplies else ", simulated" if is_drawn else ", enumerated"
-            evidence.kinds[problem.words + how] += int(judged.sum())
-            evidence.at_risk += int(reading.at_risk.sum())
-            for name, size in batch.sizes.items():
-                evidence.largest[name] = max(size, evidence.largest.get(name, size))
-        evidence.undefined += len(undefined)
-        self._tries += batch.count
-        if len(undefined) and not evidence.undefined_at:
-            evidence.undefined_at = Spot(spot.problem, batch.take(undefined[:1]))
-        if is_drawn:
-            return
-        plotted = np.flatnonzero(judged & np.isfinite(reading.small + reading.large))[:_POINTS_A_BATCH]
-        evidence.points += zip(reading.small[plotted].tolist(), reading.large[plotted].tolist(), strict=True)
-        if not np.isnan(reading.ratio).all():
-            row = int(np.nanargmax(reading.ratio))
-            # A gain no larger than rounding is not worth giving up an earlier, smaller instance for.
-            if not evidence.tightest or reading.ratio[row] > evidence.tightest.merit + 1e-6:
-                evidence.tightest = Spot(spot.problem, batch.take([row]), float(reading.ratio[row]))
 
     def _refutes(self, spot: Spot, reading: Reading) -> bool:
         builder = self._builders[spot.problem]

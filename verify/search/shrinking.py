@@ -175,7 +175,10 @@ def _rescaled(x: Array, by: Array) -> Array:
 def _plain_numbers_near(x: float) -> Array:
     fine = 10.0 ** (np.floor(np.log10(abs(x) or 1)) - np.arange(2))
     grid = np.concatenate([1 / _DENOMINATORS[:9], fine])
-    return np.unique([*_PLAIN_VALUES, *(np.floor(x / grid) * grid), *(np.ceil(x / grid) * grid)])
+    far_smaller = np.round(x / np.array([2, 10, 1000]))
+    return np.unique(
+        [*_PLAIN_VALUES, *far_smaller, *(np.floor(x / grid) * grid), *(np.ceil(x / grid) * grid)]
+    )
 
 
 def _variants(x: Array) -> Iterator[Array]:

@@ -165,7 +165,9 @@ class _Margins:
         else:
             excess = gap - noise
         margin = np.where(np.isinf(gap), np.sign(excess), excess / (np.abs(small) + np.abs(large) + noise))
-        trusted = (op is not Op.EQ) & (small >= 0) & (large > 1e3 * noise)
+        # Against a plain 0, every ratio is 0 and says nothing.
+        has_a_ratio = op is not Op.EQ and term.args[small_side].label != 0
+        trusted = has_a_ratio & (small >= 0) & (large > 1e3 * noise)
         at_risk = large < 1 if term.args[small_side].label is Op.PROBABILITY and op is not Op.EQ else 1
         packed = _packed(margin, small, large, np.where(trusted, small / large, np.nan), at_risk)
         entries = packed.reshape(*packed.shape[: scope.leading], -1, _CHANNELS)
