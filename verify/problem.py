@@ -1,35 +1,25 @@
 """A claim joined to one experiment: what an instance consists of, and what it must meet."""
 
-from collections import Counter
-from collections.abc import Iterator
-from functools import cached_property, lru_cache, reduce
+from functools import cached_property, reduce
 from math import prod
 
-import numpy as np
-
 from theorems.claim import Claim
-from theorems.language import INTEGER, Kind, Number, Term, Variable, size
-from theorems.language.binders import Iterate, Reduce, Table, ends
-from theorems.language.operators import AVERAGES, RELATIONS, Op
-from theorems.language.symbols import Call
+from theorems.language import INTEGER, Kind, Term, Variable, size
+from theorems.language.binders import Iterate, Reduce, ends
+from theorems.language.operators import RELATIONS, Op
 from theorems.vocabulary.mdp import KERNEL
-from verify.evaluation.batch import Batch, Sizes, shape_of
-from verify.evaluation.evaluator import Evaluator
-from verify.evaluation.floats import FLOATS
+from verify.evaluation.batch import Sizes, shape_of
 from verify.evaluation.numbers import Untestable
 from verify.experiments import experiments_for
 from verify.experiments.base import Experiment, unfolded
+from verify.search.costs import Tally, Workload
 from verify.search.recipe import Step, recipe_for
 
 # Past this many numbers an instance, outcomes are drawn and not enumerated.
 LARGEST_INSTANCE = 250_000
 # A drawn instance has independent groups of runs, whose spread says how far to trust their mean.
 GROUPS, RUNS_IN_A_GROUP = 16, 8
-_DOUBLINGS_OF_A_SERIES = 16
-
-# A length is a number, the name of a size, or a formula in the sizes.
-_Length = int | str | Term
-_Factors = tuple[_Length, ...]
+_OVERHEAD_OF_A_BATCH, _OVERHEAD_OF_A_STEP = 200_000, 6_000
 
 
 class Problem:
@@ -48,7 +38,7 @@ class Problem:
             self.conditions += (aim,)
         if breaking:
             self.conditions += (~reduce(Term.__and__, map(self._on_support, breaking)),)
-        self._costs: dict[tuple[object, ...], int] = {}
+        self._tallies: dict[tuple[object, ...], Tally] = {}
         self.terms = (claim.conclusion, *self.conditions)
         parts = [part for term in self.terms for part in unfolded(term, experiment.supplies)]
         for part in parts:
@@ -94,92 +84,45 @@ class Problem:
         return any(v.type.random or v in self.experiment.supplies for v in term.variables)
 
     def is_drawn(self, sizes: Sizes) -> bool:
-        return self.experiment.can_draw and self._cost(sizes, drawn=False) > LARGEST_INSTANCE
+        return self.experiment.can_draw and self._tally(sizes, drawn=False).numbers > LARGEST_INSTANCE
 
     def cost(self, sizes: Sizes) -> int:
-        """Roughly how many numbers one instance takes. Budgets count these, and never seconds."""
-        return self._cost(sizes, self.is_drawn(sizes))
+        """Roughly how many numbers one float instance takes."""
+        return self._tally(sizes, self.is_drawn(sizes)).numbers
 
     def exact_cost(self, sizes: Sizes) -> int:
         """The same count when every symbol goes through its definition."""
-        return self._cost(sizes, self.is_drawn(sizes), by_twins=False)
+        return self._tally(sizes, self.is_drawn(sizes), by_twins=False).numbers
 
-    def _cost(self, sizes: Sizes, drawn: bool, by_twins: bool = True) -> int:
+    def overhead(self, sizes: Sizes) -> int:
+        """What a batch costs in those units, however small it is."""
+        return _OVERHEAD_OF_A_BATCH + _OVERHEAD_OF_A_STEP * self._tally(sizes, self.is_drawn(sizes)).steps
+
+    def _tally(self, sizes: Sizes, drawn: bool, by_twins: bool = True) -> Tally:
         key = (drawn, by_twins, *sizes.items())
-        if key not in self._costs:
+        if key not in self._tallies:
             runs = GROUPS * RUNS_IN_A_GROUP
-            named = {**sizes, "": runs if drawn else self.experiment.outcome_count(sizes)}
-            formulas = Evaluator(FLOATS, Batch(1, sizes, {}))
-
-            def length(factor: _Length) -> int:
-                if isinstance(factor, Term):
-                    return 1 + int(np.nan_to_num(np.clip(formulas.value(factor).item(), 0, 1e12)))
-                return named[factor] if isinstance(factor, str) else factor
-
-            shapes = self._shapes_by_twins if by_twins else self._shapes_by_definition
-            evaluation = sum(count * prod(map(length, factors)) for factors, count in shapes.items())
-            # Newton's method evaluates an equation once more for each unknown.
-            unknowns = sum(prod(shape_of(x.variable, sizes)) for x in self.recipe if x.residual is not None)
+            workload = self._by_twins if by_twins else self._by_definition
+            once = workload.at(sizes, runs if drawn else self.experiment.outcome_count(sizes))
+            # Newton's method evaluates an equation once more for each unknown, and does so a few times.
+            solved = [step.variable for step in self.recipe if step.residual is not None]
+            unknowns = sum(prod(shape_of(variable, sizes)) for variable in solved)
             experiment = self.experiment.cost(sizes, drawn) * (runs if drawn else 1)
-            self._costs[key] = evaluation * (2 + unknowns) // 2 + experiment
-        return self._costs[key]
+            numbers = once.numbers * (2 + unknowns) // 2 + experiment
+            self._tallies[key] = Tally(numbers, once.steps * (1 + len(solved)))
+        return self._tallies[key]
 
     @cached_property
-    def _shapes_by_definition(self) -> Counter[_Factors]:
-        return self._shapes(by_twins=False)
+    def _by_definition(self) -> Workload:
+        return Workload(self.terms, self.sizes, self.experiment.supplies, self.is_random, by_twins=False)
 
     @cached_property
-    def _shapes_by_twins(self) -> Counter[_Factors]:
+    def _by_twins(self) -> Workload:
         # Twins refuse a model that is not stochastic, or a discount out of range.
         lost = (each for each in self.claim.setting.assumptions if self.claim.drops(each.name))
-        return self._shapes(by_twins=not any(each.group in ("stochastic", "discount") for each in lost))
-
-    def _shapes(self, by_twins: bool) -> Counter[_Factors]:
-        """How many arrays of each shape an evaluation makes. The outcomes' axis is named ""."""
-        seen: set[Term] = set()
-
-        def shapes(term: Term, loops: dict[Term, _Length]) -> Iterator[_Factors]:
-            if term in seen or not (term.args or term.type.axes):
-                return
-            seen.add(term)
-            random = self.is_random(term) and term.label not in AVERAGES
-            around = [length for name, length in loops.items() if name in term.variables]
-            around += [""] if random else []
-            yield (*around, *(axis.size for axis in term.type.axes))
-            below = (term.unfolded,) if isinstance(term, Call) else term.args
-            if by_twins and isinstance(term, Call) and (passes := _passes_of_twin(term)):
-                below, widest = term.args, max((arg.type.axes for arg in term.args), key=len)
-                yield from [(*around, *(axis.size for axis in widest))] * passes
-            if isinstance(term, Reduce | Table | Iterate):
-                loops = {**loops, **dict.fromkeys(term.bound[:1], self._length(term))}
-            if term not in self.experiment.supplies:
-                for each in below:
-                    yield from shapes(each, loops)
-
-        return Counter(shape for term in self.terms for shape in shapes(term, {}))
-
-    def _length(self, term: Reduce | Table | Iterate) -> _Length:
-        if isinstance(term, Table):
-            return term.type.axes[0].size
-        last = term.outside[1]
-        if isinstance(term, Reduce) and term.whole_set:
-            return term.whole_set.size
-        if last.args and all(v.name in self.sizes for v in last.variables):
-            return last
-        for end in reversed(term.outside):
-            for variable in end.variables:
-                if variable.name in self.sizes:
-                    return variable.name
-        return max(1, int(last.label)) if isinstance(last, Number) else _DOUBLINGS_OF_A_SERIES
-
-
-@lru_cache(maxsize=1024)
-def _passes_of_twin(call: Call) -> int:
-    """About how often a twin goes over its largest argument, or 0 if that is no guide to its cost."""
-    loops = [part for part in unfolded(call) if isinstance(part, Reduce | Iterate) and part.is_infinite]
-    if not call.label.twin or not loops:
-        return 0
-    return 12 if any(isinstance(loop, Iterate) for loop in loops) else 4
+        if any(each.group in ("stochastic", "discount") for each in lost):
+            return self._by_definition
+        return Workload(self.terms, self.sizes, self.experiment.supplies, self.is_random, by_twins=True)
 
 
 def _loop_lengths(term: Term) -> list[Variable]:

@@ -64,8 +64,9 @@ def _by_definition(claim: Claim, terms: Sequence[Term], rng: np.random.Generator
 
 def _is_steady(problem: Problem, terms: Sequence[Term], batch: Batch, rng: np.random.Generator) -> Array:
     """Where a nudge in the last digits moves no term far. Elsewhere two right computations can differ."""
-    real = [v for v in problem.parameters if v.type.kind is Kind.REAL]
-    nudged = {v: batch.values[v] * (1 - _NUDGE * rng.random(batch.values[v].shape)) for v in real}
+    real = {v: batch.values[v] for v in problem.parameters if v.type.kind is Kind.REAL}
+    # Whole numbers have no rounding to fear, and a Bernoulli reward must stay 0 or 1.
+    nudged = {v: x * (1 - _NUDGE * rng.random(x.shape) * (x != np.round(x))) for v, x in real.items()}
     before, after = _evaluator(problem, batch), _evaluator(problem, batch.updated(nudged))
     steady = np.ones(batch.count, dtype=bool)
     for term in terms:

@@ -277,7 +277,8 @@ class Evaluator:
     def _reduce(self, term: Reduce, scope: Scope) -> Array:
         inner, included = self.enter(term, scope)
         axis, numbers = scope.leading, self.numbers
-        body = self._reduce(term.body, inner) if _continues(term) else self.value(term.body, inner)
+        within = _same_extreme_within(term)
+        body = self.value(term.body, inner) if within is None else self._reduce(within, inner)
         if term.label is Fold.ALL:
             return fold(np.minimum, np.maximum(body, 1 - included), axis)
         if term.label is Fold.ANY:
@@ -332,14 +333,18 @@ class Evaluator:
         return self._only(~moving, state, term)
 
 
-def _continues(term: Reduce) -> bool:
-    return term.label in (Fold.MAX, Fold.MIN) and term.body.label is term.label and not term.body.is_infinite
+def _same_extreme_within(term: Reduce) -> Reduce | None:
+    body = term.body
+    if term.label in (Fold.MAX, Fold.MIN) and isinstance(body, Reduce) and body.label is term.label:
+        return None if body.is_infinite else body
+    return None
 
 
 @lru_cache(maxsize=1024)
 def _takes_part(term: Reduce) -> Term | None:
     """The statement that a maximum has something to range over, unless it always has."""
-    below = _takes_part(term.body) if _continues(term) else None
+    within = _same_extreme_within(term)
+    below = None if within is None else _takes_part(within)
     if below is None and term.whole_set and term.where == ALWAYS:
         return None
     return Reduce.build(Fold.ANY, *term.args[:-1], ALWAYS if below is None else below)

@@ -56,7 +56,7 @@ class Floats:
         return np.asarray(np.exp(x))
 
     def floor(self, x: Array) -> Array:
-        return np.asarray(np.floor(x + tie_width(x, x)))
+        return np.asarray(np.floor(x + np.minimum(_RELATIVE_TIE * np.abs(x), 1e-3)))
 
     def at_most(self, left: Array, right: Array) -> Array:
         truth = (left <= right + tie_width(left, right)).astype(float)

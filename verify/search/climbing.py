@@ -1,5 +1,6 @@
 """One generation of an evolution strategy: children near the instances that came closest to failing."""
 
+from dataclasses import dataclass
 from functools import cache
 from math import prod
 
@@ -10,8 +11,26 @@ from verify.evaluation.batch import Batch
 from verify.evaluation.evaluator import padded
 from verify.evaluation.numbers import Array
 from verify.search.builder import Builder
+from verify.search.evidence import Spot
 
-_POOL = 2**18
+_POOL, _PARENTS = 2**18, 6
+
+
+@dataclass(frozen=True)
+class Elite:
+    """The few instances of one shape that came nearest to failing, the nearest first."""
+
+    spot: Spot
+    scores: Array
+
+    @staticmethod
+    def among(spot: Spot, scores: Array) -> "Elite":
+        best = np.argsort(-scores, kind="stable")[:_PARENTS]
+        return Elite(Spot(spot.problem, spot.batch.take(best)), scores[best])
+
+    def with_those_of(self, other: "Elite") -> "Elite":
+        both = Spot(self.spot.problem, Batch.join([self.spot.batch, other.spot.batch]))
+        return Elite.among(both, np.concatenate([self.scores, other.scores]))
 
 
 @cache

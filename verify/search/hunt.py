@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from math import prod
 
 import numpy as np
@@ -15,17 +14,15 @@ from verify.findings import Instance
 from verify.problem import Problem
 from verify.search.builder import Builder
 from verify.search.choices import Choices, Enough, Explorer
-from verify.search.climbing import children
+from verify.search.climbing import Elite, children
 from verify.search.evidence import Evidence, Spot
 from verify.search.shrinking import COARSE_ROUNDINGS, Shrinker, roundings
 from verify.search.sizes import Ladders
 from verify.search.violation import Reading, measure
 
-# A batch is about this much work, and calling numpy for it costs about as much as the overhead.
-_BATCH_WORK, _BATCH_OVERHEAD = 1_000_000, 400_000
+_BATCH_WORK, _GENERATION_WORK = 1_000_000, 2_000_000
 _LARGEST_BATCH, _SMALLEST_BATCH, _SMALLEST_DRAWN_BATCH = 3072, 24, 4
-_PARENTS = 6
-_CHOICES_TO_SHRINK, _SHRINKING_WORK = 4, 30_000_000
+_CHOICES_TO_SHRINK, _SHRINKING_WORK = 4, 60_000_000
 # An exact number costs hundreds of floats. Past this much work on false alarms, large ones are let go.
 _FALSE_ALARM_WORK, _SMALL_INSTANCE, _MOST_FALSE_ALARMS = 30_000, 1_500, 40
 _SURELY_UNDEFINED, _LARGEST_WITNESS = 1_000, 20_000
@@ -42,7 +39,7 @@ class Hunt:
         self._certifier = Certifier(for_tests)
         self._work, self._tried = 0, dict[Choices, bool]()
         self._false_alarms, self._false_alarm_work = 0, 0
-        self._elites: list[Spot] = []
+        self._elites: list[Elite] = []
         # A problem with no free parameter has one instance of each size.
         self._constants: set[tuple[object, ...]] = set()
         shapes = sum(prod(len(set(rungs)) for rungs in each.rungs.values()) for each in ladders)
@@ -152,16 +149,17 @@ class Hunt:
                 [self._seed, choices.seed, choices.problem, *map(abs, sizes.values())]
             )
             batch = builder.draw(rng, sizes, self._batch_size(builder.problem, sizes))
-            self._tried[choices] = self._climb(Spot(choices.problem, batch), generations=1)
+            best = self._best_of(Spot(choices.problem, batch))
+            self._tried[choices] = not best or self._climb(best, int(self._work < self._effort.work))
         return self._tried[choices]
 
     def _fails_outright(self, choices: Choices) -> bool:
         """With nothing to choose but sizes, there is no search: exact numbers decide at once."""
-        self._work += _BATCH_OVERHEAD
+        builder = self._builders[choices.problem]
+        self._work += builder.problem.overhead(dict(choices.sizes))
         if (choices.problem, choices.sizes) in self._constants:
             return False
         self._constants.add((choices.problem, choices.sizes))
-        builder = self._builders[choices.problem]
         spot = Spot(choices.problem, builder.draw(self._rng, dict(choices.sizes), 1))
         reading = self._read(builder, spot.batch)
         self.evidence.record(builder.problem, spot, reading)
@@ -171,13 +169,16 @@ class Hunt:
 
     def _climb_far(self) -> None:
         # The best of each shape: one lucky shape must not take every place.
-        by_shape = {
-            (e.problem, *e.batch.sizes.values()): e for e in sorted(self._elites, key=lambda e: e.merit)
-        }
-        best = sorted(by_shape.values(), key=lambda elite: -elite.merit)
-        largest = sorted(best[2:], key=lambda elite: (-elite.size, -elite.merit))
+        by_merit = sorted(self._elites, key=lambda elite: elite.scores[0])
+        by_shape = {(e.spot.problem, *e.spot.batch.sizes.values()): e for e in by_merit}
+        best = sorted(by_shape.values(), key=lambda elite: -elite.scores[0])
+        largest = sorted(best[2:], key=lambda elite: -elite.spot.size)
         for elite in (*best[:2], *largest[:1]):
-            if self._climb(elite, self._effort.generations, is_new=False):
+            # A dear claim gets fewer generations, and not more time.
+            problem, sizes = self._builders[elite.spot.problem].problem, elite.spot.batch.sizes
+            generation = problem.overhead(sizes) + self._batch_size(problem, sizes) * problem.cost(sizes)
+            affordable = -(-self._effort.generations * _GENERATION_WORK // generation)
+            if self._climb(elite, min(self._effort.generations, affordable)):
                 return
 
     def _batch_size(self, problem: Problem, sizes: Sizes) -> int:
@@ -185,32 +186,32 @@ class Hunt:
         most = min(_LARGEST_BATCH, max(384, self._effort.instances // 24))
         return max(least, min(most, _BATCH_WORK // (problem.cost(sizes) + 1)))
 
-    def _climb(self, start: Spot, generations: int, is_new: bool = True) -> bool:
-        builder, batch = self._builders[start.problem], start.batch
-        is_drawn = builder.problem.is_drawn(batch.sizes)
-        count = self._batch_size(builder.problem, batch.sizes)
-        parents, scores = batch.take([]), np.zeros(0)
-        for generation in range(1 if is_drawn else generations + 1):
-            if generation:
-                batch = children(builder, parents, count, self._rng)
-            reading = self._read(builder, batch)
-            if generation or is_new:
-                self.evidence.record(builder.problem, Spot(start.problem, batch), reading)
-                if self._refutes(Spot(start.problem, batch), reading):
-                    return True
-                # What failed only in floats must have no children: they would climb on rounding errors.
-                reading = replace(reading, score=np.where(reading.score > 0, -np.inf, reading.score))
-            best = np.argsort(-reading.score, kind="stable")[:_PARENTS]
-            scores = np.concatenate([reading.score[best], scores])
-            kept = np.argsort(-scores, kind="stable")[:_PARENTS]
-            parents, scores = Batch.join([batch.take(best), parents]).take(kept), scores[kept]
-        if not is_drawn:
-            self._elites.append(Spot(start.problem, parents, float(scores[0])))
+    def _best_of(self, spot: Spot) -> Elite | None:
+        """The instances that came nearest to failing, or None if one of them did fail."""
+        builder = self._builders[spot.problem]
+        reading = self._read(builder, spot.batch)
+        self.evidence.record(builder.problem, spot, reading)
+        if self._refutes(spot, reading):
+            return None
+        # What failed only in floats must have no children: they would climb on rounding errors.
+        return Elite.among(spot, np.where(reading.score > 0, -np.inf, reading.score))
+
+    def _climb(self, elite: Elite, generations: int) -> bool:
+        number, sizes = elite.spot.problem, elite.spot.batch.sizes
+        builder = self._builders[number]
+        if builder.problem.is_drawn(sizes):
+            return False
+        for _ in range(generations):
+            brood = children(builder, elite.spot.batch, self._batch_size(builder.problem, sizes), self._rng)
+            if not (best := self._best_of(Spot(number, brood))):
+                return True
+            elite = best.with_those_of(elite)
+        self._elites.append(elite)
         return False
 
     def _read(self, builder: Builder, batch: Batch) -> Reading:
         problem = builder.problem
-        self._work += batch.count * problem.cost(batch.sizes) + _BATCH_OVERHEAD
+        self._work += batch.count * problem.cost(batch.sizes) + problem.overhead(batch.sizes)
         return measure(problem, problem.experiment.respond(batch), self._rng)
 
     def _refutes(self, spot: Spot, reading: Reading) -> bool:

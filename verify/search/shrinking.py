@@ -86,7 +86,7 @@ class Shrinker:
         at_once = max(4, 400_000 // cost)
         for start in range(0, len(order), at_once):
             tried = candidates.take(order[start : start + at_once])
-            self._work -= tried.count * cost + 200_000
+            self._work -= tried.count * cost + builder.problem.overhead(candidates.sizes)
             if len(kept := np.flatnonzero(self._keeps(tried))):
                 return tried.take(kept)
         return None
