@@ -1,6 +1,7 @@
 """How a learner is trained: for how long, with which step sizes, and what is recorded."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -25,7 +26,8 @@ class Training:
         steps: The number of transitions in a run.
         runs: The number of independent runs.
         step_size: α in [0, 1]: a constant, or a function from an array of visit numbers k = 1, 2, ... to
-            the step size at an entry's k-th visit. The default is k^-0.6.
+            the step size at an entry's k-th visit. The default is k^-0.6. A function that returns shape
+            (..., steps) gives each MDP of the batch its own rule.
         bernoulli_rewards: Whether a step pays 1 with chance r(s, a) and otherwise 0, instead of r(s, a).
         record_every: The number of steps between records. The last step is always recorded.
     """
@@ -43,7 +45,9 @@ class Table:
     def __init__(self, players: Players, training: Training, shape: tuple[int, ...]) -> None:
         self.entries = np.zeros((players.size, *shape))
         self.visits = np.zeros(self.entries.shape, dtype=np.int64)
-        self._each, self._alpha = players.each, _step_sizes(training)
+        self._each, self._alpha = players.each, _step_sizes(training, players)
+        # A rule that all MDPs share is kept once.
+        self._rule = players.mdp if len(self._alpha) > 1 else 0
 
     def at(self, *place: IntArray) -> Array:
         return floats(self.entries[(self._each, *place)])
@@ -52,7 +56,7 @@ class Table:
         """Move each player's entry towards its target, and return the error before the move."""
         entry = (self._each, *place)
         error, earlier = target - self.entries[entry], self.visits[entry]
-        self.entries[entry] += self._alpha[earlier] * error
+        self.entries[entry] += self._alpha[self._rule, earlier] * error
         self.visits[entry] = earlier + 1
         return floats(error)
 
@@ -65,11 +69,15 @@ def record(tables: Iterator[Array], training: Training) -> tuple[IntArray, Array
     return np.array(list(kept)), np.stack(list(kept.values()), axis=1)
 
 
-def _step_sizes(training: Training) -> Array:
-    """Tabulate α for every visit number that can occur, so that it is checked once."""
+def _step_sizes(training: Training, players: Players) -> Array:
+    """Tabulate α for every visit number that can occur, so that it is checked once: one row a rule."""
     k = np.arange(1.0, whole_number("steps", training.steps) + 1)
     rule = training.step_size
     alpha = Checker().between("step_size", rule(k) if callable(rule) else rule, 0, 1)
-    if alpha.shape not in ((), k.shape):
-        raise InvalidInput(f"step_size must give one number for each visit, but gives shape {alpha.shape}")
-    return np.broadcast_to(alpha, k.shape)
+    shape = k.shape if alpha.ndim <= 1 else (*players.batch, k.size)
+    if alpha.shape[-1:] in ((), k.shape):
+        with suppress(ValueError):
+            return np.broadcast_to(alpha, shape).reshape(-1, k.size)
+    raise InvalidInput(
+        f"step_size must give one number for each visit, shape {shape}, but gives shape {alpha.shape}"
+    )

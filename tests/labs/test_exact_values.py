@@ -162,7 +162,7 @@ def test_importance_sampling_deviation_is_the_root_of_the_odds_over_n(run):
 
 
 def test_a_large_ratio_need_not_make_a_large_variance(run):
-    (table,) = run("coverage", target=1e-4, behaviour=(1e-6,)).tables
+    (table,) = run("coverage", target=0.01, behaviour=(1e-4,)).tables
 
     assert_allclose(table.column("C"), 100)
-    assert_allclose(np.divide(table.column("exact s.d."), table.column("bound √(C/n)")) ** 2, 1e-4, rtol=1e-5)
+    assert_allclose(np.divide(table.column("exact s.d."), table.column("√(C/n)")) ** 2, 0.01 * 0.9999)

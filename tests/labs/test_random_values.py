@@ -15,9 +15,9 @@ def assert_agree(cells, targets, target_error=0.0):
         assert cell.mean == pytest.approx(target, abs=4 * hypot(cell.error, target_error) + 1e-12)
 
 
-def assert_in_band(curve, x, y):
+def assert_in_band(curve, x, y, margin=0.0):
     i = curve.x.index(x)
-    assert curve.band.low[i] <= y <= curve.band.high[i]
+    assert curve.band.low[i] - margin <= y <= curve.band.high[i] + margin
 
 
 def test_standard_errors_and_wilson_intervals():
@@ -157,8 +157,9 @@ def test_testing_never_beats_training_once_both_have_noise(run):
     assert_agree(test[-2:], [0.04 * 70 / 60, 0.04 * 75 / 60])
     for cell, printed in zip(training, [0.1427, 0.125, 0.0335, 0.0326, 0.0317, 0.0299], strict=True):
         assert_agree([cell], [printed], sqrt(200) * cell.error)
+    # The margin is for the chapter's test set, which has only 1000 points.
     for degree, printed in {1: 0.1761, 3: 0.0036, 5: 0.0044, 9: 0.0047}.items():
-        assert_in_band(result.panels[0].series[0], degree, printed + 0.04)
+        assert_in_band(result.panels[0].series[0], degree, printed + 0.04, margin=printed / 10)
 
 
 def test_each_learner_nears_its_own_target(run):

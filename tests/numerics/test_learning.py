@@ -40,6 +40,17 @@ def test_steps_with_a_finite_sum_stop_short():
     assert_allclose(nm.q_learning([[[1]]], [[1]], 0, training, rng=0).estimate, 1 - 101 / 200)
 
 
+def test_each_mdp_may_have_its_own_step_sizes():
+    # At γ = 0, two steps of size α reach 1 - (1 - α)² of the reward.
+    training = nm.Training(2, runs=3, step_size=lambda k: [[0.5], [0.1]] * np.ones_like(k))
+
+    learned = nm.q_learning([[[1]]], [[1]], [0, 0], training, rng=0)
+
+    assert_allclose(learned.estimate[..., 0, 0], [[0.75] * 3, [0.19] * 3])
+    with pytest.raises(nm.InvalidInput, match=r"shape \(3, 2\), but gives shape \(2, 2\)"):
+        nm.q_learning([[[1]]], [[1]], [0, 0, 0], training, rng=0)
+
+
 def test_td_finds_the_value_for_each_discount(three_states):
     model = three_states.P, three_states.r, PI, [0.2, 0.6]
 

@@ -28,9 +28,9 @@ def coverage(
         "p": p,
         "C": C,
         "estimate": estimates(estimate),
-        "simulated s.d.": estimate.std(axis=-1, ddof=1),
+        "its s.d.": estimate.std(axis=-1, ddof=1),
         "exact s.d.": np.sqrt(variance),
-        "bound √(C/n)": np.sqrt(bound),
+        "√(C/n)": np.sqrt(bound),
         "share at 0": blind,
     }
     chance = Axis("behaviour policy's chance p of action 1", log=True)
@@ -163,8 +163,8 @@ COVERAGE = Lab(
         runs_parameter(4000, 200_000),
     ),
     experiment=coverage,
-    correction="A large ratio alone does not make the variance large: C only bounds it. With target 0.0001 "
-    "and behaviour 0.000001, C is 100 and the variance is a ten-thousandth of the bound.",
+    correction="A large ratio alone does not make the variance large: C only bounds it. With target 0.01 "
+    "and behaviour 0.0001, C is 100 and the variance is a hundredth of the bound.",
 )
 
 APPROXIMATION = Lab(

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as Ruler
+from matplotlib.axis import YAxis
 from matplotlib.figure import Figure
 
 from verify.labs.results import Axis, Panel, Series
@@ -45,10 +46,13 @@ def _draw_panel(axes: Axes, panel: Panel) -> None:
     axes.set(title=panel.title, xlabel=panel.x.label, ylabel=panel.y.label)
     axes.set_xscale("log" if panel.x.log and x.min() > 0 else "linear")
     axes.set_yscale("log" if panel.y.log and y.min() > 0 else "linear")
+    if axes.get_xscale() == "log" and x.max() < 1.001 * x.min():
+        # Left to itself, a log axis around a single x can have no width.
+        axes.set_xlim(x.min() / 2, x.max() * 2)
+    elif not any(series.joined for series in panel.series):
+        axes.set_xlim(x.min() - 0.5, x.max() + 0.5)
     for series in panel.series:
         _draw_series(axes, series)
-    if not any(series.joined for series in panel.series):
-        axes.set_xlim(x.min() - 0.5, x.max() + 0.5)
     axes.set_xlim(panel.x.limits)
     axes.set_ylim(panel.y.limits)
     _mark(axes.xaxis, panel.x)
@@ -92,7 +96,7 @@ def _mark(ruler: Ruler, axis: Axis) -> None:
         low, high = ruler.get_view_interval()
         if high < 4 * low:
             ruler.set_major_locator(ticker.MaxNLocator(5))
-        elif high < 1000 * low:
+        elif high < (1000 if isinstance(ruler, YAxis) else 200) * low:  # Labels are wider than tall.
             ruler.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
         ruler.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
         ruler.set_minor_locator(ticker.NullLocator())
