@@ -31,6 +31,9 @@ class Status(StrEnum):
     OPEN = "open"
 
 
+SIMULATION_ONLY = "simulation only"
+
+
 class Method(StrEnum):
     EXACT = "exact arithmetic"
     INTERVAL = "interval arithmetic"
@@ -113,6 +116,7 @@ class Finding:
         undefined: How many more met the assumptions and gave it none; `undefined_at` is one of them.
         tightness: The largest ratio of the smaller side to the larger, as on the instance `tightest`.
         points: The two sides on a sample of the instances, the one claimed smaller first.
+        evidence: `SIMULATION_ONLY` where no instance could have refuted it, and otherwise empty.
     """
 
     claim: Claim
@@ -129,6 +133,7 @@ class Finding:
     tightest: Instance | None = None
     points: tuple[tuple[float, float], ...] = ()
     twins: tuple[TwinCheck, ...] = ()
+    evidence: str = ""
 
 
 @dataclass(frozen=True)
@@ -157,6 +162,11 @@ class ResultFinding:
     @property
     def instances(self) -> int:
         return sum(part.instances for part in self.parts)
+
+    @property
+    def evidence(self) -> str:
+        """A result is no better supported than its weakest part."""
+        return max(part.evidence for part in self.parts)
 
     @property
     def tightness(self) -> float | None:

@@ -6,6 +6,8 @@ import numpy as np
 
 from theorems.claim import Claim
 from theorems.language.operators import Op
+from theorems.trajectories import obstacle_in
+from theorems.trajectories.changing import spelled_out
 from verify.effort import Effort, effort_named
 from verify.evaluation.numbers import Untestable
 from verify.findings import Finding, Verdict
@@ -36,14 +38,18 @@ def judge(
         scheduled: Take sizes from a seeded schedule, which unlike Hypothesis is the same in every version.
     """
     budget, thorough = effort_named(effort), thorough and not dropping
+    if obstacle := obstacle_in(claim.conclusion, *claim.conditions):
+        return Finding(claim, Verdict.UNDECIDED, obstacle)
     try:
         # Overflow and 0/0 are expected in corners, and the evaluator gives each a meaning.
         with np.errstate(all="ignore"):
             twins = check_twins(claim, seed) if thorough else ()
-            hunt = Hunt(problems_of(claim, dropping), budget, seed, _explorer(scheduled))
+            hunt = Hunt(
+                problems_of(spelled_out(claim, dropping), dropping), budget, seed, _explorer(scheduled)
+            )
             finding = _searched(claim, hunt, thorough)
-    except Untestable as obstacle:
-        return Finding(claim, Verdict.UNDECIDED, str(obstacle))
+    except Untestable as error:
+        return Finding(claim, Verdict.UNDECIDED, str(error))
     broken = next((twin for twin in twins if twin.disagreement), None)
     if broken and finding.verdict is not Verdict.REFUTED:
         reason = f"{broken.name} disagrees with {broken.quantity}: {broken.disagreement}"

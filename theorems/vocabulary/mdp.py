@@ -4,7 +4,7 @@ Every symbol takes the model as arguments, so the same one serves a second or an
 """
 
 import numerics
-from theorems.language import REAL, Finite, Max, Sum, Table, Term, Variable, oo, symbol
+from theorems.language import INTEGER, REAL, Finite, Max, Sum, Table, Term, Variable, oo, symbol
 from theorems.language.operators import Binding
 from theorems.vocabulary.accents import in_model
 from theorems.vocabulary.common import Actions, States, a, k, s, s_next
@@ -29,6 +29,10 @@ POLICIES = pi, pi_prime, pi_b, pi_hat = (
     Variable("pi_b", PER_PAIR, r"\pi_b"),
     Variable("pi_hat", PER_PAIR, r"\hat{\pi}"),
 )
+# The model after the first step, where that need not be the same.
+P_later = Variable("P_later", KERNEL, r"P_{\mathrm{later}}")
+r_later = Variable("r_later", PER_PAIR, r"r_{\mathrm{later}}")
+t = Variable("t", INTEGER)
 rho = Variable("rho_0", PER_STATE, r"\rho_0")
 R_max = Variable("R_max", latex=r"R_{\max}")
 eps_r = Variable("eps_r", latex=r"\varepsilon_r")
