@@ -19,6 +19,7 @@ from verify.search.solving import solved
 
 # How far an instance keeps from a strict bound: γ stops at 0.99999, and δ at 1e-9.
 _RELATIVE_GAP, _ABSOLUTE_GAP = Fraction(1, 10**5), Fraction(1, 10**9)
+_WIDEST_GAP = Fraction(1, 1000)
 
 
 class Builder:
@@ -26,11 +27,16 @@ class Builder:
         self.problem = problem
         self.steps = problem.recipe
         self.free = [step.variable for step in self.steps if step.equals is None]
+        self._gap = _RELATIVE_GAP
+
+    def back_off(self) -> None:
+        """Keep further from a limit such as γ < 1, where floats have been seen to mislead."""
+        self._gap = min(10 * self._gap, _WIDEST_GAP)
 
     def draw(self, rng: Generator, sizes: Sizes, count: int) -> Batch:
         batch, scale = Batch(count, sizes, {}), corners.magnitudes(rng, count)
         for step in self.steps:
-            limits = _limits(step, batch, FLOATS)
+            limits = _limits(step, batch, FLOATS, self._gap)
             if step.equals is None:
                 batch = batch.updated({step.variable: self._drawn(step, batch, limits, scale, rng)})
             batch = batch.updated({step.variable: _repaired(step, batch, limits, FLOATS)})
@@ -40,7 +46,7 @@ class Builder:
         """The nearest instances that follow the recipe."""
         for step in self.steps:
             batch = batch.updated(
-                {step.variable: _repaired(step, batch, _limits(step, batch, numbers), numbers)}
+                {step.variable: _repaired(step, batch, _limits(step, batch, numbers, self._gap), numbers)}
             )
         return batch
 
@@ -98,7 +104,7 @@ def _value_for(variable: Variable, term: Term, batch: Batch, numbers: Numbers) -
     return padded(x, max(x.ndim, 1 + variable.type.rank))
 
 
-def _limits(step: Step, batch: Batch, numbers: Numbers) -> Limits:
+def _limits(step: Step, batch: Batch, numbers: Numbers, from_a_constant: Fraction) -> Limits:
     variable = step.variable
     limits = []
     for bounds, side, tightest in ((step.lower, 1, numbers.larger), (step.upper, -1, numbers.smaller)):
@@ -111,7 +117,7 @@ def _limits(step: Step, batch: Batch, numbers: Numbers) -> Limits:
             if variable.type.kind is Kind.INTEGER:
                 x = side * (numbers.floor(side * x) + 1 if bound.strict else -numbers.floor(-side * x))
             elif bound.strict:
-                gap = np.abs(x) * numbers.rational(_RELATIVE_GAP)
+                gap = np.abs(x) * numbers.rational(_RELATIVE_GAP if bound.term.variables else from_a_constant)
                 x = x + side * numbers.larger(gap, np.full(1, numbers.rational(_ABSOLUTE_GAP)))
             values.append(x)
         limits.append(reduce(tightest, values) if values else None)

@@ -230,6 +230,7 @@ class Hunt:
                     return False
                 if self._confirms(Spot(spot.problem, rounded.take([coarsest]))):
                     return True
+                builder.back_off()
                 self._false_alarms += 1
                 self._false_alarm_work += cost
                 is_robust = False

@@ -188,6 +188,8 @@ class _Margins:
 def _operands(term: Term) -> tuple[Term, ...]:
     if term.label is Op.PROBABILITY:
         return ()
-    own = term.args if term.label in (Op.ADD, Op.SUBTRACT) or term.label in AVERAGES else ()
+    # The entries of one table are mostly computed together, and share their rounding errors.
+    compares_tables = term.label in RELATIONS and any(arg.type.axes for arg in term.args)
+    own = term.args if compares_tables or term.label in (Op.ADD, Op.SUBTRACT, *AVERAGES) else ()
     below = (term.unfolded, *term.args) if isinstance(term, Call) else term.args
     return tuple(dict.fromkeys([*own, *(operand for each in below for operand in _operands(each))]))
