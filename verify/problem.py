@@ -6,7 +6,7 @@ from math import prod
 from theorems.claim import Claim
 from theorems.language import INTEGER, Kind, Term, Variable, size
 from theorems.language.binders import Iterate, Reduce, ends
-from theorems.language.operators import RELATIONS, Op
+from theorems.language.operators import Op
 from theorems.vocabulary.mdp import KERNEL
 from verify.evaluation.batch import Sizes, shape_of
 from verify.evaluation.numbers import Untestable
@@ -29,7 +29,7 @@ class Problem:
         self, claim: Claim, experiment: Experiment, breaking: tuple[Term, ...] = (), aim: Term | None = None
     ) -> None:
         self.claim, self.experiment = claim, experiment
-        self.conditions = (*experiment.conditions, *map(self._on_support, claim.conditions))
+        self.conditions = (*experiment.conditions, *map(experiment.on_support, claim.conditions))
         for variable in claim.variables:
             if variable.type.within and not variable.type.random:
                 first, last = ends(variable.type.within)
@@ -37,10 +37,12 @@ class Problem:
         if aim is not None:
             self.conditions += (aim,)
         if breaking:
-            self.conditions += (~reduce(Term.__and__, map(self._on_support, breaking)),)
+            self.conditions += (~reduce(Term.__and__, map(experiment.on_support, breaking)),)
         self._tallies: dict[tuple[object, ...], Tally] = {}
         self.terms = (claim.conclusion, *self.conditions)
-        parts = [part for term in self.terms for part in unfolded(term, experiment.supplies)]
+        parts = [
+            part for term in self.terms for part in unfolded(term, experiment.supplies, experiment.restate)
+        ]
         for part in parts:
             if isinstance(part, Variable) and part.type.random and part not in experiment.supplies:
                 raise Untestable(f"the setting '{claim.setting.name}' does not say how {part} is drawn here")
@@ -69,15 +71,6 @@ class Problem:
             if any(v.type.axes[-3:] == KERNEL.axes for v in self.parameters)
             else "choices of the variables"
         )
-
-    def _on_support(self, condition: Term) -> Term:
-        """`X <= 1` holds almost surely if it holds for every value that X can take."""
-        if condition.label in RELATIONS:
-            for side, other in (condition.args, condition.args[::-1]):
-                if side in self.experiment.support and not (other.type.axes or self.is_random(other)):
-                    listed = next(table for name, table in self.experiment.support.items() if name == side)
-                    return condition.func(*(listed if arg == side else arg for arg in condition.args))
-        return condition
 
     def is_random(self, term: Term) -> bool:
         """Whether outcomes play any part in it, inside an average or not."""
@@ -114,7 +107,7 @@ class Problem:
 
     @cached_property
     def _by_definition(self) -> Workload:
-        return Workload(self.terms, self.sizes, self.experiment.supplies, self.is_random, by_twins=False)
+        return Workload(self.terms, self.sizes, self.experiment, self.is_random, by_twins=False)
 
     @cached_property
     def _by_twins(self) -> Workload:
@@ -122,7 +115,7 @@ class Problem:
         lost = (each for each in self.claim.setting.assumptions if self.claim.drops(each.name))
         if any(each.group in ("stochastic", "discount") for each in lost):
             return self._by_definition
-        return Workload(self.terms, self.sizes, self.experiment.supplies, self.is_random, by_twins=True)
+        return Workload(self.terms, self.sizes, self.experiment, self.is_random, by_twins=True)
 
 
 def _loop_lengths(term: Term) -> list[Variable]:

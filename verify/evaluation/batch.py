@@ -1,6 +1,6 @@
 """Instances: the values that a claim's variables take, and the outcomes of its randomness."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -57,7 +57,11 @@ def shape_of(variable: Variable, sizes: Sizes) -> tuple[int, ...]:
 
 @dataclass(frozen=True)
 class Outcomes:
-    """Weighted outcomes, enumerated or drawn. Every array has the instance first and the outcome second."""
+    """Weighted outcomes, enumerated or drawn. Every array has the instance first and the outcome second.
+
+    `restate` may give, for a term about the draws, an equal one about what `values` keeps of them.
+    """
 
     weights: Array
     values: Mapping[Term, Array]
+    restate: Callable[[Term], Term] | None = None

@@ -68,6 +68,9 @@ class Evaluator:
     ) -> None:
         self.numbers, self.batch, self.outcomes = numbers, batch, outcomes
         self._use_twins = use_twins and numbers is FLOATS
+        self._restate = outcomes.restate if outcomes else None
+        # How much of an open outcome a float probability counts, and whether any probability had one.
+        self.lean, self.has_open_outcomes = OPEN, False
         self.top = Scope(cache={name: x[:, None] for name, x in batch.values.items()})
         if outcomes:
             self.top.cache.update(outcomes.values)
@@ -96,6 +99,8 @@ class Evaluator:
         return least if len(least) == self.batch.count else least.repeat(self.batch.count)
 
     def _compute(self, term: Term, scope: Scope) -> Array:
+        if self._restate and (restated := self._restate(term)) is not term:
+            return self.value(restated, scope)
         match term:
             case Apply():
                 return self._apply(term, scope)
@@ -205,7 +210,12 @@ class Evaluator:
         truth = self.value(event, scope)
         weights = self._weights_for(truth)
         # An event that is undefined on every outcome is no event; one open outcome only widens the answer.
-        settled = ((truth != OPEN) & (weights > 0)).any(axis=1, keepdims=True)
+        is_open, possible = truth == OPEN, weights > 0
+        if not is_open.any():
+            return self.numbers.probability(weights, truth)
+        settled = (~is_open & possible).any(axis=1, keepdims=True)
+        self.has_open_outcomes |= bool((is_open & possible & settled).any())
+        truth = np.where(is_open, self.lean, truth)
         return np.where(settled, self.numbers.probability(weights, truth), self.numbers.undefined)
 
     def _entry(self, term: Apply, scope: Scope) -> Array:

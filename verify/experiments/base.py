@@ -1,6 +1,7 @@
 """What every experiment provides, and the finite laws from which they are built."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from theorems.claim import Claim
 from theorems.language import REAL, IndexSet, Term, Variable
+from theorems.language.operators import RELATIONS
 from theorems.language.symbols import Call
 from theorems.vocabulary.norms import rows_sum_to_one
 from verify.evaluation.batch import Batch, Outcomes, Sizes
@@ -18,6 +20,15 @@ FEW_ATOMS = (2, 2, 2, 2, 3, 3, 4)
 
 repeat_chance = Variable("repeat_chance")
 coupling = Variable("coupling")
+
+
+@dataclass(frozen=True)
+class Landmark:
+    """A few textbook instances, at sizes too dear for a random search. What it leaves out is drawn."""
+
+    sizes: Sizes
+    count: int
+    values: Mapping[Variable, Array]
 
 
 class Experiment:
@@ -43,6 +54,22 @@ class Experiment:
     relaxes: Collection[str] = ()
     ladders: Mapping[str, tuple[int, ...]] = {}
     can_draw = False
+
+    def restate(self, term: Term) -> Term:
+        """An equal term that can be computed from what a record keeps, or else `term` itself."""
+        return term
+
+    def on_support(self, condition: Term) -> Term:
+        """`X <= 1` holds almost surely if it holds for every value that X can take."""
+        if condition.label in RELATIONS:
+            for side, other in (condition.args, condition.args[::-1]):
+                if side in self.support and not (other.type.axes or other.type.random):
+                    listed = next(table for name, table in self.support.items() if name == side)
+                    return condition.func(*(listed if arg == side else arg for arg in condition.args))
+        return condition
+
+    def landmarks(self) -> list[Landmark]:
+        return []
 
     def derived_sizes(self, sizes: Sizes) -> Sizes:
         return {}
@@ -78,7 +105,10 @@ class Experiment:
             return None
         weights, records = self.enumerate(batch, numbers)
         possible = (weights > 0).any(axis=0)
-        return Outcomes(weights[:, possible], self.read(records[:, possible], batch, numbers))
+        return self.observed(weights[:, possible], records[:, possible], batch, numbers)
+
+    def observed(self, weights: Array, records: Array, batch: Batch, numbers: Numbers) -> Outcomes:
+        return Outcomes(weights, self.read(records, batch, numbers), self.restate)
 
     def written(self, batch: Batch) -> dict[str, Any]:
         """JSON for those parameters of one exact instance that a plain array would leave obscure."""
@@ -145,12 +175,15 @@ def joint_law(marginals: Array, coupled: Array | None) -> Array:
     return np.asarray((1 - coupled[:, None]) * independent + coupled[:, None] * together)
 
 
-def unfolded(term: Term, stop_at: Collection[Term] = ()) -> Iterator[Term]:
+def unfolded(
+    term: Term, stop_at: Collection[Term] = (), restate: Callable[[Term], Term] | None = None
+) -> Iterator[Term]:
     """Every subterm, with each symbol replaced by its definition, but nothing inside `stop_at`."""
+    term = restate(term) if restate else term
     yield term
     if term not in stop_at:
         for below in (term.unfolded,) if isinstance(term, Call) else term.args:
-            yield from unfolded(below, stop_at)
+            yield from unfolded(below, stop_at, restate)
 
 
 def needs_paths(claim: Claim, path: Collection[Term], summaries: Collection[Term]) -> bool:

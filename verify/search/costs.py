@@ -19,7 +19,7 @@ from verify.evaluation.batch import Batch, Sizes
 from verify.evaluation.derivatives import differentiated
 from verify.evaluation.evaluator import Evaluator
 from verify.evaluation.floats import FLOATS
-from verify.experiments.base import unfolded
+from verify.experiments.base import Experiment, unfolded
 
 OUTCOMES = ""
 _PASSES_OF_A_SERIES = 6
@@ -45,17 +45,22 @@ class Tally:
 
 
 class Workload:
-    """The arrays that evaluating some terms makes. Those in `supplied` come from an experiment."""
+    """The arrays that evaluating some terms makes."""
 
     def __init__(
         self,
         terms: Sequence[Term],
         sizes: Collection[str],
-        supplied: Collection[Term],
+        experiment: Experiment,
         is_random: Callable[[Term], bool],
         by_twins: bool,
     ) -> None:
-        self._sizes, self._supplied, self._is_random, self._by_twins = sizes, supplied, is_random, by_twins
+        self._sizes, self._experiment, self._is_random, self._by_twins = (
+            sizes,
+            experiment,
+            is_random,
+            by_twins,
+        )
         self._seen: set[Term] = set()
         self._steps = Counter(step for term in terms for step in self._steps_of(term, {}, frozenset()))
 
@@ -75,6 +80,7 @@ class Workload:
 
     def _steps_of(self, term: Term, loops: dict[Term, _Length], in_turn: frozenset[Term]) -> Iterator[_Step]:
         """`loops` has the length for each bound name. Those `in_turn` belong to recursions."""
+        term = self._experiment.restate(term)
         if term in self._seen or not (term.args or term.type.axes):
             return
         self._seen.add(term)
@@ -83,7 +89,7 @@ class Workload:
         outer = [loops[name] for name in around if name not in in_turn]
         outer += [OUTCOMES] if self._is_random(term) and term.label not in AVERAGES else []
         yield _Step((*outer, *(axis.size for axis in term.type.axes)), recursions)
-        if term in self._supplied:
+        if term in self._experiment.supplies:
             return
         below = term.args
         if isinstance(term, Derivative):

@@ -49,7 +49,7 @@ class Hunt:
 
     def run(self) -> Instance | None:
         """A certified and shrunk counterexample, or None. Either way `evidence` says what was tried."""
-        stages = (self._try_small, self._explore, self._try_large, self._climb_far)
+        stages = (self._try_small, self._try_landmarks, self._explore, self._try_large, self._climb_far)
         for stage in stages if self._effort.generations else stages[:1]:
             if self._ladders and not self._is_pointless():
                 stage()
@@ -101,6 +101,22 @@ class Hunt:
 
     def _try_small(self) -> None:
         self._try_corners(Ladders.small_corners)
+
+    def _try_landmarks(self) -> None:
+        for number, (ladders, builder) in enumerate(zip(self._ladders, self._builders, strict=True)):
+            for landmark in builder.problem.experiment.landmarks():
+                if any(size not in ladders.rungs.get(name, (size,)) for name, size in landmark.sizes.items()):
+                    continue
+                drawn = builder.draw(self._rng, ladders.completed(landmark.sizes), landmark.count)
+                given = {v: x for v, x in landmark.values.items() if v in drawn.values}
+                spot = Spot(number, builder.repair(drawn.updated(given)))
+                # They are few and fixed, so the random search keeps its whole budget.
+                spent, reading = self._work, self._read(builder, spot.batch)
+                self._work = spent
+                self.evidence.record(builder.problem, spot, reading)
+                best = Spot(number, spot.batch.take([int(reading.score.argmax())]))
+                if reading.score.max() > 0 and self._confirms(best):
+                    return
 
     def _try_large(self) -> None:
         self._try_corners(Ladders.large_corners)

@@ -1,6 +1,6 @@
 """How near each float instance comes to breaking a claim: a margin to climb on, positive where it fails."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -49,11 +49,30 @@ def measure(problem: Problem, batch: Batch, rng: Generator) -> Reading:
     if problem.is_drawn(batch.sizes):
         groups = GROUPS
         batch = batch.take(np.arange(count).repeat(groups))
-        values = experiment.read(experiment.draw(batch, RUNS_IN_A_GROUP, rng), batch, FLOATS)
-        outcomes: Outcomes | None = Outcomes(np.full((1, RUNS_IN_A_GROUP), 1 / RUNS_IN_A_GROUP), values)
+        weights = np.full((1, RUNS_IN_A_GROUP), 1 / RUNS_IN_A_GROUP)
+        records = experiment.draw(batch, RUNS_IN_A_GROUP, rng)
+        outcomes: Outcomes | None = experiment.observed(weights, records, batch, FLOATS)
     else:
         outcomes = experiment.outcomes(batch, FLOATS)
-    evaluator = Evaluator(FLOATS, batch, outcomes)
+    # An undefined outcome widens a probability to an interval, and only what fails at both ends fails.
+    low, high = Evaluator(FLOATS, batch, outcomes), Evaluator(FLOATS, batch, outcomes)
+    low.lean, high.lean = 0, 1
+    first = _reading(problem, low, count, groups)
+    if not low.has_open_outcomes:
+        return first
+    second = _reading(problem, high, count, groups)
+    defined = first.defined & second.defined & ((first.score > 0) == (second.score > 0))
+    return replace(
+        first,
+        defined=defined,
+        score=np.minimum(first.score, second.score),
+        ratio=np.where(defined, np.minimum(first.ratio, second.ratio), np.nan),
+        at_risk=first.at_risk & defined,
+    )
+
+
+def _reading(problem: Problem, evaluator: Evaluator, count: int, groups: int) -> Reading:
+    batch, outcomes = evaluator.batch, evaluator.outcomes
     margins = _Margins(evaluator, groups)
 
     def per_instance(term: Term) -> Array:
