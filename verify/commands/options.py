@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -11,6 +12,7 @@ from verify.effort import EFFORTS
 Command = TypeVar("Command", bound=Callable[..., Any])
 # Each worker takes about 150 MB, and past this many the longest claim decides the wait.
 _MOST_DEFAULT_JOBS = 8
+_SUFFIXES = (".html", ".htm", ".md", ".markdown", ".json")
 
 
 def _cores() -> int:
@@ -39,3 +41,27 @@ def judging(command: Command) -> Command:
     for option in reversed(options):
         command = option(command)
     return command
+
+
+def writable(path: Path) -> Path:
+    """Refuse now what could only fail after the whole run."""
+    if path.suffix.lower() not in _SUFFIXES:
+        raise click.BadParameter(f"'{path}' must end in .html, .md or .json, which picks the format.")
+    folder = path.resolve().parent
+    if not folder.is_dir():
+        raise click.BadParameter(f"the folder '{path.parent}' does not exist.")
+    if not os.access(folder, os.W_OK):
+        raise click.BadParameter(
+            f"'{path}' is in a folder that cannot be written to. Name another with --out."
+        )
+    return path
+
+
+def out_option(command: Command) -> Command:
+    """Adds the parameter `out`: a path for `verify.report.saving.save`, or None."""
+    return click.option(
+        "--out",
+        type=click.Path(dir_okay=False, writable=True, path_type=Path),
+        callback=lambda context, parameter, path: path and writable(path),
+        help="Write the report here, as .html, .md or .json.",
+    )(command)

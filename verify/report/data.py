@@ -3,6 +3,7 @@
 from typing import Any
 
 from theorems.language import latex
+from verify.checklist import checklist
 from verify.findings import AssumptionFinding, Finding, Findings, Instance, PitfallFinding, ResultFinding
 
 SCHEMA = 1
@@ -41,12 +42,20 @@ def _result(found: ResultFinding) -> Data:
         "title": result.title,
         "topic": result.topic,
         "source": result.source,
+        "summary": result.summary,
         "verdict": found.verdict.value,
+        **({"evidence": found.evidence} if found.evidence else {}),
         "instances": found.instances,
         "tightness": found.tightness,
         "parts": [finding_data(part) for part in found.parts],
         "assumptions": [assumption_data(each) for each in found.assumptions],
         "near_misses": [finding_data(each) for each in found.near_misses],
+        "proof": result.proof,
+        "notes": list(result.notes),
+        "checklist": {
+            name: [{"question": each.question, "answer": str(each)} for each in answers]
+            for name, answers in vars(checklist(found.parts, found.assumptions)).items()
+        },
     }
 
 
@@ -65,8 +74,11 @@ def finding_data(finding: Finding) -> Data:
         "latex": latex(finding.claim.conclusion),
         "verdict": finding.verdict.value,
         "reason": finding.reason,
+        **({"evidence": finding.evidence} if finding.evidence else {}),
+        **({"implies": finding.claim.implies} if finding.claim.implies else {}),
         "instances": finding.instances,
         "kinds": dict(finding.kinds),
+        "undefined": finding.undefined,
         "at_risk": finding.at_risk,
         "largest": dict(finding.largest),
         "tightness": finding.tightness,
@@ -84,6 +96,7 @@ def assumption_data(found: AssumptionFinding) -> Data:
     return {
         "name": found.assumption.name,
         "group": found.assumption.group,
+        "words": found.assumption.words,
         "conditions": list(map(str, found.assumption.conditions)),
         "status": found.status.value,
         "reason": found.reason,

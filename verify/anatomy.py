@@ -1,0 +1,155 @@
+"""What a claim is about, read off its expression tree: what it bounds, and what in it is random."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from theorems.claim import Claim
+from theorems.language import Number, Term, Variable
+from theorems.language.binders import Reduce
+from theorems.language.operators import AVERAGES, RELATIONS, Op
+from theorems.language.symbols import Call
+
+
+class Error(StrEnum):
+    REGRET = "regret"
+    SUBOPTIMALITY = "policy suboptimality"
+    BELLMAN = "Bellman error"
+    VALUE = "value error"
+    ESTIMATION = "estimation error"
+
+
+@dataclass(frozen=True)
+class Chance:
+    """`event` has probability at most `level`, or with `at_least`, at least that."""
+
+    event: Term
+    level: Term
+    at_least: bool
+
+
+def relations(statement: Term) -> Iterator[Term]:
+    """The comparisons that a statement asserts. A premise is not among them."""
+    if statement.label in RELATIONS:
+        yield statement
+    elif isinstance(statement, Reduce):
+        yield from relations(statement.body)
+    elif statement.label is Op.IMPLIES:
+        yield from relations(statement.args[1])
+    elif statement.label in (Op.AND, Op.OR):
+        for part in statement.args:
+            yield from relations(part)
+
+
+def is_bound(claim: Claim) -> bool:
+    return any(each.label is not Op.EQ for each in relations(claim.conclusion))
+
+
+def ordered(relation: Term) -> tuple[Term, Term]:
+    """The side claimed smaller, and the other."""
+    left, right = relation.args
+    return (right, left) if relation.label in (Op.GE, Op.GT) else (left, right)
+
+
+def chances(claim: Claim) -> Iterator[Chance]:
+    for relation in relations(claim.conclusion):
+        small, large = ordered(relation)
+        if relation.label is not Op.EQ and small.label is Op.PROBABILITY:
+            yield Chance(small.args[0], large, at_least=False)
+        elif relation.label is not Op.EQ and large.label is Op.PROBABILITY:
+            yield Chance(large.args[0], small, at_least=True)
+
+
+def bounded(claim: Claim) -> list[Term]:
+    """The quantities that it bounds. For a probability, those inside the event."""
+    found: list[Term] = []
+    for relation in relations(claim.conclusion):
+        if relation.label is not Op.EQ:
+            events = [side.args[0] for side in relation.args if side.label is Op.PROBABILITY]
+            inner = [each for event in events[:1] for each in relations(event)]
+            found += map(_subject, inner or [relation])
+    return list(dict.fromkeys(found))
+
+
+def _subject(relation: Term) -> Term:
+    """People write the quantity on the left, unless all that stands there is a number."""
+    left, right = relation.args
+    return right if isinstance(left, Number) else left
+
+
+def random_variables(claim: Claim) -> list[Variable]:
+    return [each for each in claim.conclusion.variables if each.type.random]
+
+
+def averages(claim: Claim) -> set[Op]:
+    """Which of E and Pr it uses, in the definitions of its symbols too."""
+
+    def within(term: Term) -> Iterator[Op]:
+        if any(each.type.random for each in term.variables):
+            yield from [term.label] if term.label in AVERAGES else []
+            for below in (term.unfolded,) if isinstance(term, Call) else term.args:
+                yield from within(below)
+
+    return set(within(claim.conclusion))
+
+
+def whole(term: Term) -> Term:
+    """The table that `term` is an entry of, or else `term`."""
+    return whole(term.args[0]) if term.label is Op.ENTRY else term
+
+
+def word(term: Term) -> str:
+    """The vocabulary's name for the symbol that `term` is, or is an entry of."""
+    table = whole(term)
+    return table.label.name if isinstance(table, Call) else ""
+
+
+def is_value(term: Term) -> bool:
+    return not {"value", "q", "return"}.isdisjoint(word(term).split("_")) and not _is_update(term)
+
+
+def _is_update(term: Term) -> bool:
+    return word(term).startswith("bellman")
+
+
+def is_estimate(term: Term) -> bool:
+    """It is random, or it is worked out from a model that wears a hat."""
+    if is_value(term):
+        return any(map(is_estimate, whole(term).args[:2]))
+    return term.type.random or any(each.name.endswith("_hat") for each in term.variables)
+
+
+def differences(term: Term) -> Iterator[tuple[Term, Term]]:
+    """The outermost differences of two quantities. 1 - γ is not one."""
+    if term.label is Op.SUBTRACT and not any(isinstance(side, Number) for side in term.args):
+        yield term.args[0], term.args[1]
+    else:
+        for below in term.args:
+            yield from differences(below)
+
+
+def error_in(quantity: Term) -> Error | None:
+    if any("regret" in word(each) for each in quantity.walk()):
+        return Error.REGRET
+    for first, second in differences(quantity):
+        for one, other in ((first, second), (second, first)):
+            if _is_update(one) and whole(one).args[-1] == whole(other):
+                return Error.BELLMAN
+            if _is_loss(one, other):
+                return Error.SUBOPTIMALITY
+        if is_value(first) or is_value(second):
+            return Error.VALUE
+        if is_estimate(first) != is_estimate(second):
+            return Error.ESTIMATION
+    return None
+
+
+def _is_loss(best: Term, own: Term) -> bool:
+    """An optimal value, and a policy's value in the same model."""
+    if not (is_value(best) and is_value(own)) or whole(best).args[:2] != whole(own).args[:2]:
+        return False
+    return _is_optimal(best) and not _is_optimal(own)
+
+
+def _is_optimal(value: Term) -> bool:
+    return any(word(each).startswith("optimal") for each in (value, *whole(value).args[2:]))

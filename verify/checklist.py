@@ -1,0 +1,314 @@
+"""The questions to ask of any theorem, answered from its structure and its audit.
+
+Nothing here knows a result by name, so a user's theorem gets the same answers as the catalogue's.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from theorems.claim import Claim
+from theorems.language import Term, Variable
+from theorems.language.operators import Op
+from theorems.language.symbols import Call
+from theorems.vocabulary.common import Actions, Stages, States
+from verify import anatomy
+from verify.findings import AssumptionFinding, Finding, Status
+
+Words = tuple[str | Term, ...]
+
+_NORMS = {
+    "sup_norm": "the sup norm",
+    "l1_norm": "the 1-norm",
+    "l2_norm": "the Euclidean norm",
+    "weighted_square": "a weighted Euclidean norm",
+    "span": "the span",
+}
+_SPACES = {
+    "samples": "The sequences of samples. Chance enters through the draws alone.",
+    "generative": "The simulator's answers at every pair. The MDP itself is fixed.",
+    "bandit": "The histories of arms and rewards. Chance enters through the rewards and the algorithm.",
+    "mdp": "The trajectories. Chance enters through the transitions, the rewards and the policy.",
+    "episodic": "The episodes. Chance enters through the transitions, the rewards and the policy.",
+}
+_NO_DATA = "No data are collected."
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: str
+    words: Words
+
+    def __str__(self) -> str:
+        return "".join(map(str, self.words))
+
+
+@dataclass(frozen=True)
+class Checklist:
+    """Seven questions on what the theorem says, and seven points on what it rests on."""
+
+    questions: tuple[Answer, ...]
+    audit: tuple[Answer, ...]
+
+
+def checklist(parts: Sequence[Finding], audited: Sequence[AssumptionFinding]) -> Checklist:
+    claims = [part.claim for part in parts]
+
+    def ask(question: str, of_claim: Callable[[Claim], Words], otherwise: str) -> Answer:
+        return Answer(question, _merged(claims, of_claim) or (otherwise,))
+
+    questions = (
+        ask("Which quantities are random?", _random, "None: every quantity is fixed once the instance is."),
+        ask("What is estimated, and by what?", _estimated, "It compares no estimate with its target."),
+        ask("In what sense does it hold?", _sense, "Always: it is a deterministic statement."),
+        ask("Which event is likely, and how likely?", _event, "It bounds the probability of no event."),
+        ask("Which quantity is bounded, in which norm?", _metric, "None: it states no inequality."),
+        ask("Is it about the policy that is run?", _policy, "No policy appears in it."),
+        ask("Do the data cover the target policy?", _coverage, "It uses no data, so coverage plays no part."),
+    )
+    audit = (
+        ask("Sample space", _space, "None is needed: any expectation in it is written out as a sum."),
+        ask("How the data arise", _data, _NO_DATA),
+        ask("Confidence and accuracy", _parameters, "It has no confidence or accuracy parameter."),
+        ask(
+            "Kind of error", _error, "It bounds none of value error, suboptimality, Bellman error and regret."
+        ),
+        Answer("Assumed in silence", _silent(claims, audited)),
+        ask("Representation", _representation, "It involves no table of values and no approximation of one."),
+        Answer("Where it does not apply", _exception(parts, audited)),
+    )
+    return Checklist(questions, audit)
+
+
+def _merged(claims: Sequence[Claim], of_claim: Callable[[Claim], Words]) -> Words:
+    """One answer if the parts agree, and otherwise each answer after the names of its parts."""
+    names: dict[Words, list[str]] = {}
+    for claim in claims:
+        names.setdefault(of_claim(claim), []).append(claim.name)
+    if len(names) == 1:
+        return next(iter(names))
+    return _joined([(f"({', '.join(each)}) ", *words) for words, each in names.items() if words], " ")
+
+
+def _joined(pieces: Iterable[Words | Term | str], by: str = ", ") -> Words:
+    listed = [piece if isinstance(piece, tuple) else (piece,) for piece in dict.fromkeys(pieces)]
+    return tuple(each for piece in listed for each in (by, *piece))[1:]
+
+
+def _assumes(claim: Claim, name: str) -> bool:
+    return any(each.name == name for each in claim.in_force)
+
+
+def _random(claim: Claim) -> Words:
+    found = anatomy.random_variables(claim)
+    return (
+        (*_joined(found), ", and what is computed from that. The rest is fixed beforehand.") if found else ()
+    )
+
+
+def _estimated(claim: Claim) -> Words:
+    pairs = [
+        (target, ", by ", estimate)
+        for quantity in anatomy.bounded(claim)
+        for sides in anatomy.differences(quantity)
+        for estimate, target in (sides, sides[::-1])
+        if anatomy.is_estimate(estimate) and not anatomy.is_estimate(target)
+    ]
+    return (*_joined(pairs, "; "), ".") if pairs else ()
+
+
+def _sense(claim: Claim) -> Words:
+    if not anatomy.random_variables(claim):
+        return ()
+    if claim.conclusion.type.random:
+        return ("Almost surely: on every outcome that can occur.",)
+    if any(anatomy.chances(claim)):
+        return ("In probability: it bounds the chance of an event, and says nothing of one run.",)
+    if anatomy.averages(claim) == {Op.PROBABILITY}:
+        return ("As a statement about probabilities.",)
+    return ("In expectation: one run can differ.",)
+
+
+def _event(claim: Claim) -> Words:
+    events = [
+        ("With probability at least ", each.level, ": ", each.event, ".")
+        if each.at_least
+        else ("With probability at least ", 1 - each.level, ", this does not happen: ", each.event, ".")
+        for each in anatomy.chances(claim)
+    ]
+    return _joined(events, " ")
+
+
+def _metric(claim: Claim) -> Words:
+    quantities = anatomy.bounded(claim)
+    return (*_joined([(each, _norm_of(each)) for each in quantities], "; "), ".") if quantities else ()
+
+
+def _norm_of(quantity: Term) -> str:
+    name = anatomy.word(quantity)
+    for ending, norm in _NORMS.items():
+        if name.endswith(ending):
+            return (
+                f", in the matrix norm that {norm} induces" if name.startswith("induced") else f", in {norm}"
+            )
+    if quantity.type.axes:
+        return ", entry by entry"
+    return ", in absolute value" if quantity.label is Op.ABS else ", a single number"
+
+
+def _is_policy(variable: Variable) -> bool:
+    return variable.name.partition("_")[0] == "pi" and variable.type.axes[-1:] == (Actions,)
+
+
+def _policy(claim: Claim) -> Words:
+    if claim.setting.name == "bandit" and anatomy.random_variables(claim):
+        named = [each.words for each in claim.assumptions if each.name.startswith("algorithm")]
+        return ("Yes: it is about the arms that are pulled. ", " ".join(named) or "Any algorithm will do.")
+    terms = list(claim.conclusion.walk())
+    computed = [
+        each for each in terms if isinstance(each, Call) and each.label.name.startswith(("greedy", "optimal"))
+    ]
+    planned = [each for each in computed if anatomy.word(each).endswith(("greedy", "policy"))]
+    said: list[Words] = [("It is about ", each, ", so only if that is what is run.") for each in planned]
+    free = []
+    for policy in filter(_is_policy, claim.conclusion.variables):
+        limits = [x.name for x in claim.assumptions if any(policy in c.variables for c in x.conditions)]
+        if limits:
+            said.append(("It covers ", policy, f" only if that meets {' and '.join(limits)}."))
+        else:
+            free.append(policy)
+    if free and anatomy.random_variables(claim):
+        said.append(
+            ("It covers any ", *_joined(free), " fixed in advance, but not one chosen from the data.")
+        )
+    elif free:
+        said.append(("It holds for every ", *_joined(free), ", and so for the one that is run."))
+    if computed and not said:
+        return ("No: it is about optimal values, and not about a policy that is run.",)
+    return _joined(said, " ")
+
+
+def _coverage(claim: Claim) -> Words:
+    if behaviour := [each for each in claim.variables if each.name == "pi_b"]:
+        about = [x for x in claim.assumptions if any(behaviour[0] in c.variables for c in x.conditions)]
+        if about:
+            return (
+                "The data come from ",
+                behaviour[0],
+                ", of which it assumes: ",
+                *_joined([x.words or x.name for x in about], " "),
+            )
+        return ("The data come from ", behaviour[0], ", and nothing is assumed of what that covers.")
+    if not anatomy.random_variables(claim):
+        return ()
+    if claim.setting.name == "generative":
+        visited = _assumes(claim, "visited")
+        return (
+            "Yes: a simulator samples every pair."
+            if visited
+            else "Nothing makes sure that a pair is sampled.",
+        )
+    if claim.setting.name in ("bandit", "mdp", "episodic"):
+        return ("The data come from the agent's own play. No other policy's data are used.",)
+    return ("There is no target policy to cover.",)
+
+
+def _space(claim: Claim) -> Words:
+    return (
+        (_SPACES.get(claim.setting.name, "Any probability space."),)
+        if anatomy.random_variables(claim)
+        else ()
+    )
+
+
+def _data(claim: Claim) -> Words:
+    if not anatomy.random_variables(claim):
+        return ()
+    match claim.setting.name:
+        case "bandit":
+            return ("Adaptively: each arm is chosen in the light of earlier rewards.",)
+        case "episodic":
+            return ("In episodes, each a Markov chain of states under its policy.",)
+        case "mdp":
+            return ("Markovian: each step depends on the state and action before it.",)
+        case "samples" | "generative" if not _assumes(claim, "independence"):
+            return ("Not iid: a sample may depend on those before it.",)
+        case "samples" | "generative":
+            kind = "Independent" if claim.drops("same-law") else "iid"
+            where = " at each pair" * (claim.setting.name == "generative")
+            count = "fixed in advance" if _assumes(claim, "fixed-n") else "that may be chosen adaptively"
+            return (f"{kind}{where}, with a count {count}.",)
+    return ("From any joint law: no independence is assumed.",)
+
+
+def _parameters(claim: Claim) -> Words:
+    said: list[Words] = []
+    if delta := [each for each in claim.variables if each.name == "delta" and not each.type.axes]:
+        said.append(("The confidence parameter is ", delta[0], "."))
+    elif levels := [each.level for each in anatomy.chances(claim) if not each.at_least]:
+        said.append((levels[0], " takes the place of δ."))
+    if accuracies := [each for each in claim.variables if each.name.startswith("eps")]:
+        said.append(("Accuracy is measured by ", *_joined(accuracies), "."))
+    elif said:
+        for chance in anatomy.chances(claim):
+            said += [
+                ("The accuracy is ", each.args[1], ".")
+                for each in anatomy.relations(chance.event)
+                if anatomy.error_in(each.args[0])
+            ]
+    return _joined(said, " ")
+
+
+def _error(claim: Claim) -> Words:
+    equated = [each.args[0] for each in anatomy.relations(claim.conclusion) if each.label is Op.EQ]
+    said = [f"It bounds {kind}." for each in anatomy.bounded(claim) if (kind := anatomy.error_in(each))]
+    said += [f"It gives {kind} exactly." for each in equated if (kind := anatomy.error_in(each))]
+    return _joined(said, " ")
+
+
+def _representation(claim: Claim) -> Words:
+    sets = {each for term in (claim.conclusion, *claim.conditions) for each in term.sets}
+    names = {each.name for each in sets}
+    if "features" in names:
+        return ("Linear: values are combinations of features.",)
+    if names & {"functions", "hypotheses", "predictors"}:
+        return ("A finite class of functions, which need not be linear.",)
+    if sets & {States, Stages} or "arms" in names:
+        return (f"Tabular: one entry for each {'arm' if 'arms' in names else 'state or pair'}.",)
+    return ()
+
+
+def _silent(claims: Sequence[Claim], audited: Sequence[AssumptionFinding]) -> Words:
+    """The setting's assumptions, which a textbook's statement of the theorem would not repeat."""
+    written = {each.name for claim in claims for each in claim.assumptions}
+    standing = dict.fromkeys(x.name for claim in claims for x in claim.in_force if x.name not in written)
+    statuses = {each.assumption.name: each.status for each in audited}
+    labels: dict[Status | None, str] = {
+        Status.NEEDED: "False without",
+        Status.DEFINES: "Meaningless without",
+        Status.OPEN: "Not shown to be needed",
+    }
+    groups: dict[str, list[str]] = {label: [] for label in labels.values()}
+    for name in standing:
+        groups.setdefault(labels.get(statuses.get(name), "Also assumed"), []).append(name)
+    said = [f"{label}: {', '.join(names)}." for label, names in groups.items() if names]
+    return _joined(said, " ") or ("Nothing: every assumption is written.",)
+
+
+def _exception(parts: Sequence[Finding], audited: Sequence[AssumptionFinding]) -> Words:
+    if any(part.counterexample for part in parts):
+        return ("It is false as stated: see its counterexample.",)
+    shown = [each for each in audited if each.instance]
+    if not shown:
+        return ("The audit found no such case.",)
+    # A negative discount or probability is a case that nobody meets.
+    found = min(shown, key=lambda x: (x.status is not Status.NEEDED, x.assumption.group != x.assumption.name))
+    assumption, instance = found.assumption, found.instance
+    assert instance
+    stated = (assumption.words.rstrip("."),) if assumption.words else _joined(assumption.conditions)
+    outcome = "it is false" if found.status is Status.NEEDED else "it has no value"
+    story = f" {' '.join(instance.story)}" if 0 < len(instance.story) <= 3 else ""
+    return (
+        f"Where {assumption.name} (“",
+        *stated,
+        f"”) fails. The audit has an instance on which {outcome}.{story}",
+    )

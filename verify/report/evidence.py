@@ -1,0 +1,169 @@
+"""One claim: what it says, and what the search found."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from theorems.catalogue import UnknownEntry, claim_named
+from theorems.claim import Assumption, Claim
+from verify import anatomy
+from verify.findings import Finding, Instance, Verdict
+from verify.report import wording
+from verify.report.blocks import (
+    Badge,
+    Block,
+    Code,
+    Equation,
+    Facts,
+    Fold,
+    Formula,
+    Group,
+    Line,
+    Paragraph,
+    Picture,
+    Prose,
+    Quiet,
+    Strong,
+    joined,
+)
+from verify.report.instances import instance_blocks, reproduction
+from verify.report.plots import scatter
+
+_FEWEST_DOTS = 8
+FINITE_STATEMENT = "checked through a finite statement"
+
+
+def fall_badge(found: Finding) -> Badge:
+    """The verdict on a claim that is meant to be false, for which `held` is no good news."""
+    return Badge("not refuted" if found.verdict is Verdict.HELD else found.verdict)
+
+
+def conditions_line(assumption: Assumption) -> Line:
+    """Its formulas, or its words if it has none."""
+    return joined(assumption.conditions, ",  ") or Prose(assumption.words or assumption.name)
+
+
+def statement(claim: Claim) -> Iterator[Block]:
+    yield Formula(claim.conclusion)
+    if claim.words:
+        yield Paragraph(Prose(claim.words))
+
+
+def hypotheses(claim: Claim) -> Iterator[tuple[str, Line]]:
+    """The written assumptions, and the standing ones that it does without."""
+    for position, each in enumerate(claim.assumptions):
+        yield "Provided" if not position else "and", (conditions_line(each), " ", Quiet(f"({each.name})"))
+    if claim.without:
+        yield "Not assumed", ", ".join(claim.without)
+
+
+def reproducible(entry_id: str, claim: Claim, instance: Instance, without: str = "") -> Group:
+    """An instance, with the code that runs it again if the claim is the catalogue's own."""
+    for name in (entry_id, f"{entry_id}/{claim.name}"):
+        try:
+            known = claim_named(name)
+        except UnknownEntry:
+            continue
+        if (known.conclusion, known.conditions) == (claim.conclusion, claim.conditions):
+            return instance_blocks(instance, reproduction(name, instance, without))
+    return instance_blocks(instance)
+
+
+def part_blocks(entry_id: str, found: Finding, is_named: bool, wants_plot: bool) -> Group:
+    claim = found.claim
+    blocks: list[Block] = []
+    if is_named:
+        blocks.append(Paragraph((Strong(claim.name), "  ", Badge(found.verdict))))
+    blocks += statement(claim)
+    facts = Facts([*hypotheses(claim), *_evidence(found)])
+    blocks.append(Group([facts, *(plot(found) if wants_plot else ())], "beside"))
+    blocks += _caveats(found)
+    if found.counterexample:
+        blocks += [Paragraph(Strong("Counterexample")), reproducible(entry_id, claim, found.counterexample)]
+    elif found.tightest:
+        blocks.append(Fold("The tightest instance", [reproducible(entry_id, claim, found.tightest)]))
+    return Group(blocks, "claim")
+
+
+def _caveats(found: Finding) -> Iterator[Block]:
+    if found.evidence:
+        yield Paragraph(
+            (Strong(wording.sentence(found.evidence)), " ", Prose(wording.sentence(found.reason))), "caveat"
+        )
+    elif found.reason:
+        yield Paragraph(Prose(wording.sentence(found.reason)), "caveat")
+    if found.claim.implies:
+        stands_for = f" The formula above stands for this: {found.claim.implies}."
+        label = () if found.evidence else Strong(wording.sentence(FINITE_STATEMENT))
+        yield Paragraph((label, Prose(stands_for)), "caveat")
+
+
+def _evidence(found: Finding) -> Iterator[tuple[str, Line]]:
+    if found.instances:
+        yield "Tried on", _tried(found)
+    if found.undefined:
+        yield "Undefined", f"On {found.undefined:,} more instances it has no value."
+    if found.tightness is not None:
+        yield "Tightness", (Strong(wording.ratio(found.tightness)), _tightness(found))
+    if found.claim.tight_when:
+        yield "Tight when", Prose(found.claim.tight_when)
+    named = [twin.name for twin in found.twins if twin.name.startswith("numerics.") and not twin.disagreement]
+    if named:
+        yield "Agrees with", joined(map(Code, dict.fromkeys(named)))
+
+
+def _tried(found: Finding) -> Line:
+    if len(found.kinds) == 1 and found.instances > 1:
+        said: list[Line] = [Strong(f"{found.instances:,}"), f" {_kind(next(iter(found.kinds)))}"]
+    else:
+        kinds = wording.listed([f"{count:,} {_kind(kind)}" for kind, count in found.kinds.items()])
+        said = [
+            Strong(f"{found.instances:,}"),
+            f" instances: {kinds}" if found.instances > 1 else " instance",
+        ]
+    sizes = [
+        Equation(each, f"{found.largest[each.name]:,}")
+        for each in found.claim.variables
+        if each.name in found.largest
+    ]
+    if sizes:
+        said += [", up to ", joined(sizes)]
+    idle = (
+        f" On {found.at_risk:,} of them it could have failed." if 0 < found.at_risk < found.instances else ""
+    )
+    return (*said, ".", idle)
+
+
+def _kind(words: str) -> str:
+    return re.sub(r", (enumerated|simulated)$", r" (\1)", words)
+
+
+def _tightness(found: Finding) -> str:
+    assert found.tightest
+    left, right = wording.sides(found.tightest)
+    if found.tightest.left.value == found.tightest.right.value:
+        return f": the bound is attained, with {left} on both sides."
+    return f": the closest found was {left} against {right}."
+
+
+def has_plot(found: Finding) -> bool:
+    return len(set(found.points)) >= _FEWEST_DOTS and any(
+        True for _ in anatomy.relations(found.claim.conclusion)
+    )
+
+
+def plot(found: Finding) -> Sequence[Picture]:
+    if not has_plot(found):
+        return []
+    caption, marked = "Dots: sampled instances.", None
+    if instance := found.counterexample or found.tightest:
+        sides = {
+            instance.left.formula: instance.left.approximately,
+            instance.right.formula: instance.right.approximately,
+        }
+        if len(instance.relation.args) == 2:
+            small, large = (sides.get(side) for side in anatomy.ordered(instance.relation))
+            if small is not None and large is not None:
+                marked = small, large
+                caption += " Cross: the counterexample." if found.counterexample else " Ring: the tightest."
+    is_bound = anatomy.is_bound(found.claim)
+    return [Picture(scatter(found.points, marked, is_bound, bool(found.counterexample)), caption)]
