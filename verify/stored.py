@@ -5,11 +5,12 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from flint import arb
 
 from theorems.language import Kind, Variable
+from verify.evaluation import scalars
 from verify.evaluation.batch import Batch, shape_of
 from verify.evaluation.numbers import Array
-from verify.evaluation.scalars import rational
 from verify.problem import Problem
 
 EXPERIMENT = "experiment"
@@ -20,13 +21,20 @@ class BadInstance(ValueError):
 
 
 def written(problem: Problem, batch: Batch) -> dict[str, Any]:
-    """Integers as numbers, other numbers as fractions in strings, and tables as nested lists."""
+    """Integers as numbers, other numbers as fractions in strings, and tables as nested lists.
+
+    A number that an equation defines may be irrational, and is then `~` and its first digits.
+    """
     stored: dict[str, Any] = {EXPERIMENT: problem.experiment.name} if problem.experiment.name else {}
     stored |= batch.sizes
     for variable in problem.parameters:
-        convert = int if variable.type.kind is Kind.INTEGER else str
+        convert = int if variable.type.kind is Kind.INTEGER else _text
         stored[variable.name] = np.asarray(np.frompyfunc(convert, 1, 1)(batch.values[variable])).tolist()[0]
     return stored | problem.experiment.written(batch)
+
+
+def _text(entry: object) -> str:
+    return scalars.written(entry) if isinstance(entry, arb) else str(entry)
 
 
 def parsed(problem: Problem, stored: Mapping[str, Any]) -> Batch:
@@ -54,8 +62,11 @@ def _array(variable: Variable, given: object, shape: tuple[int, ...]) -> Array:
         raise BadInstance(f"{variable.name} must have shape {shape}, but it has {entries.shape[1:]}")
 
     def number(entry: object) -> object:
+        if str(entry).startswith(("~", "[")):
+            # These digits are for the reader. The equation that defines the variable gives it again.
+            return arb.nan()
         try:
-            return rational(Fraction(str(entry)))
+            return scalars.rational(Fraction(str(entry)))
         except (ValueError, ZeroDivisionError):
             raise BadInstance(f"{variable.name} holds {entry!r}, which is no fraction or decimal") from None
 
