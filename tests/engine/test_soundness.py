@@ -1,0 +1,110 @@
+"""Claims on which a careless engine gives the wrong verdict. Each line is a way to go wrong."""
+
+from fractions import Fraction
+
+import pytest
+
+from tests.engine.claims import U, claim, m, x, y
+from theorems.language import (
+    E,
+    Equal,
+    Exists,
+    Iff,
+    Implies,
+    Iterate,
+    Max,
+    Min,
+    Number,
+    Pr,
+    Sum,
+    ceiling,
+    exp,
+    index,
+    inverse,
+    log,
+    oo,
+    sqrt,
+)
+from theorems.settings import BANDIT, MDP, SAMPLES
+from theorems.vocabulary.bandits import Delta, arm
+from theorems.vocabulary.common import Samples, delta, epsilon, gamma, k, n
+from theorems.vocabulary.mdp import P, pi, r
+from theorems.vocabulary.model import M, Model
+from theorems.vocabulary.norms import identity
+from theorems.vocabulary.samples import X, mu, mu_hat
+from verify import judge
+
+i = index("i", Samples)
+at_the_radius = Equal(epsilon, sqrt(log(2 / delta) / (2 * n)))
+solves_bellman = Equal(U, M.T(pi, U))
+
+TRUE = {
+    "irrational-equation": claim(2 * exp(-2 * n * epsilon**2) <= delta, at_the_radius),
+    "minimum-over-no-arm": claim(Min(arm, Delta[arm], where=Delta[arm] > 0) <= 1, setting=BANDIT),
+    "maximum-over-an-empty-range": claim(Max(k, k, over=(1, m)) >= 1),
+    "premise-is-an-equation": claim(Implies(solves_bellman, Equal(U, M.V(pi))), setting=MDP),
+    "every-draw-is-the-same": claim(
+        Pr(Exists(i, X[i] > 0)) >= mu, mu <= Fraction(1, 10**7), mu > 0, n >= 32, setting=SAMPLES
+    ),
+}
+FALSE = {
+    "irrational-value": claim(x >= 2, Equal(x, sqrt(2))),
+    "irrational-equation": claim(2 * exp(-2 * n * epsilon**2) <= delta / 2, at_the_radius),
+    "irrational-radius": claim(Pr(abs(mu_hat - mu) > epsilon / 3) <= delta, at_the_radius, setting=SAMPLES),
+    "irrational-rewards": claim(Model(P, r + sqrt(2)).V_star <= M.V_star, setting=MDP),
+    "floats-underflow": claim(exp(-n) <= exp(-2 * n), n >= 100),
+    "floats-overflow": claim(exp(n + 1) <= exp(n), n >= 1000),
+    "gap-below-rounding": claim(x + exp(-40) <= x),
+    "premise-is-an-equation": claim(
+        Implies(solves_bellman, Equal(U, inverse(identity() + gamma * M.P_(pi)) @ M.r_(pi))), setting=MDP
+    ),
+    "equivalent-equations": claim(Iff(Equal(7 * x, Fraction(1234, 77)), Equal(x, Fraction(1234, 53)))),
+    "denied-equation": claim(~Equal(7 * x + 3 * y, Fraction(1234, 77))),
+    "event-undefined-on-some-outcomes": claim(Pr(1 / mu_hat > 0) <= Fraction(1, 2), setting=SAMPLES),
+}
+# These may be beyond the engine. It must then say so.
+TRUE_BUT_HARD = {
+    "balls-that-overlap-are-not-at-rest": claim(Iterate(x, k, sqrt(2), oo, x + exp(-200)) >= 2),
+    "sum-to-a-stopped-count": claim(Equal(Sum(i, mu), n * mu), setting=SAMPLES, without=("fixed-n",)),
+    "zero-times-a-divergent-series": claim(Equal(Sum(k, 0 * Number(1) ** k, over=(0, oo)), 0)),
+    "ceiling-of-a-whole-ball": claim(ceiling(log(8) / log(2)) <= 3),
+}
+FALSE_BUT_HARD = {
+    "series-with-an-irrational-ratio": claim(Sum(k, exp(k), over=(0, oo)) <= 5),
+    "limit-that-only-floats-reach": claim(Equal(Iterate(x, k, 0, oo, x / 2 + 1), 3)),
+    "tie-between-balls": claim(log(x * x) < 2 * log(x), x > 1),
+    "assumption-on-drawn-outcomes": claim(E(X[1]) >= 2, n >= 40, X[1] >= 0, setting=SAMPLES),
+}
+UNTESTABLE = {
+    "assumption-that-only-floats-meet": claim(x >= 0, exp(-x) <= 0),
+    "value-that-only-floats-give": claim(1 / (Number("0.1") + Number("0.2") - Number("0.3")) > 0),
+}
+
+
+def verdict_on(claim):
+    return judge(claim, effort="quick", thorough=False, scheduled=True).verdict
+
+
+@pytest.mark.parametrize("name", TRUE)
+def test_a_true_claim_stands(name):
+    assert verdict_on(TRUE[name]) == "held"
+
+
+@pytest.mark.parametrize("name", FALSE)
+def test_a_false_claim_falls(name):
+    assert verdict_on(FALSE[name]) == "refuted"
+
+
+@pytest.mark.parametrize("name", TRUE_BUT_HARD)
+def test_a_true_claim_is_never_refuted(name):
+    assert verdict_on(TRUE_BUT_HARD[name]) != "refuted"
+
+
+@pytest.mark.parametrize("name", FALSE_BUT_HARD)
+def test_a_claim_that_was_seen_to_fail_is_never_held(name):
+    assert verdict_on(FALSE_BUT_HARD[name]) != "held"
+
+
+@pytest.mark.parametrize("name", UNTESTABLE)
+def test_a_claim_that_nothing_tested_is_undecided(name):
+    assert verdict_on(UNTESTABLE[name]) == "undecided"
