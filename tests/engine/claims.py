@@ -1,5 +1,8 @@
 """Short ways to state a claim, and to judge it on a small budget."""
 
+from dataclasses import replace
+
+from theorems.catalogue import claim_named
 from theorems.claim import Assumption, Claim
 from theorems.language import INTEGER, Number, Variable
 from theorems.settings import ALGEBRA
@@ -23,3 +26,22 @@ def judged(conclusion, *given, effort=BRIEF, **where):
 
 def sides(instance):
     return instance.left.value, instance.right.value
+
+
+def restated(name, conclusion):
+    """A claim of the catalogue, as "id/part", with its assumptions and another conclusion."""
+    return replace(claim_named(name), conclusion=conclusion, twins=())
+
+
+def changed(name, old, new):
+    """With one subterm of the conclusion replaced."""
+    conclusion = claim_named(name).conclusion
+    assert old in list(conclusion.walk()), f"{name} does not contain {old}"
+    return restated(name, conclusion.substitute({old: new}))
+
+
+def scaled(name, factor):
+    """With the right side multiplied by a factor."""
+    conclusion = claim_named(name).conclusion
+    left, right = conclusion.args
+    return restated(name, conclusion.func(left, factor * right))

@@ -131,7 +131,10 @@ def test_an_undefined_instance_hides_no_false_one():
 
 
 def test_an_empty_sum_is_zero_and_a_recursion_takes_its_steps():
-    assert sides(replay(claim(Sum(k, k, over=(3, m)) <= Iterate(x, k, 1, m, 2 * x + 1)), {"m": 1})) == ("0", "3")
+    assert sides(replay(claim(Sum(k, k, over=(3, m)) <= Iterate(x, k, 1, m, 2 * x + 1)), {"m": 1})) == (
+        "0",
+        "3",
+    )
 
 
 @pytest.mark.parametrize(

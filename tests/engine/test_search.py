@@ -120,7 +120,8 @@ def test_the_same_seed_gives_the_same_finding_in_another_process_and_another_see
         env=os.environ | {"PYTHONHASHSEED": "12345"},
     )
     same, other = (
-        judge(claim_named("reward-perturbation"), seed=seed, effort="quick", scheduled=True) for seed in (5, 6)
+        judge(claim_named("reward-perturbation"), seed=seed, effort="quick", scheduled=True)
+        for seed in (5, 6)
     )
 
     assert json.loads(elsewhere) == finding_data(same)

@@ -32,7 +32,7 @@ from theorems.vocabulary.mdp import P, pi, r
 from theorems.vocabulary.model import M, Model
 from theorems.vocabulary.norms import identity
 from theorems.vocabulary.samples import X, mu, mu_hat
-from verify import judge
+from verify import judge, replay
 
 i = index("i", Samples)
 at_the_radius = Equal(epsilon, sqrt(log(2 / delta) / (2 * n)))
@@ -43,9 +43,6 @@ TRUE = {
     "minimum-over-no-arm": claim(Min(arm, Delta[arm], where=Delta[arm] > 0) <= 1, setting=BANDIT),
     "maximum-over-an-empty-range": claim(Max(k, k, over=(1, m)) >= 1),
     "premise-is-an-equation": claim(Implies(solves_bellman, Equal(U, M.V(pi))), setting=MDP),
-    "every-draw-is-the-same": claim(
-        Pr(Exists(i, X[i] > 0)) >= mu, mu <= Fraction(1, 10**7), mu > 0, n >= 32, setting=SAMPLES
-    ),
 }
 FALSE = {
     "irrational-value": claim(x >= 2, Equal(x, sqrt(2))),
@@ -108,3 +105,10 @@ def test_a_claim_that_was_seen_to_fail_is_never_held(name):
 @pytest.mark.parametrize("name", UNTESTABLE)
 def test_a_claim_that_nothing_tested_is_undecided(name):
     assert verdict_on(UNTESTABLE[name]) == "undecided"
+
+
+def test_a_simulation_in_which_every_run_is_the_same_does_not_show_that_no_other_can_be():
+    law = {"atoms": 2, "values": ["0", "1"], "chances": ["0.999999999999", "1e-12"], "mu": "1e-12"}
+    some_success = claim(Pr(Exists(i, X[i] > 0)) >= mu, setting=SAMPLES)
+
+    assert replay(some_success, {"experiment": "sequences", "n": 32, **law}).holds is not False

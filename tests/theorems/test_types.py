@@ -98,7 +98,7 @@ def test_only_the_standing_assumptions_that_bear_on_a_claim_are_in_force():
 
 
 def test_standing_assumptions_are_atomic_and_can_be_dropped_alone_or_as_a_group():
-    claim = Claim("c", MDP, V <= M.V_star)
+    claim = Claim("c", MDP, M.V_star >= V)
 
     assert names(claim) - names(claim.dropping("stochastic-nonnegative")) == {"stochastic-nonnegative"}
     assert names(claim) - names(claim.dropping("discount")) == {"discount-nonnegative", "discount-below-one"}
