@@ -36,8 +36,9 @@ def restated(name, conclusion):
 def changed(name, old, new):
     """With one subterm of the conclusion replaced."""
     conclusion = claim_named(name).conclusion
-    assert old in list(conclusion.walk()), f"{name} does not contain {old}"
-    return restated(name, conclusion.substitute({old: new}))
+    other = conclusion.substitute({old: new})
+    assert other != conclusion, f"{name} does not contain {old}"
+    return restated(name, other)
 
 
 def scaled(name, factor):

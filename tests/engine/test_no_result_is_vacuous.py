@@ -7,9 +7,9 @@ from theorems import bellman, gradients, optimism, perturbation, plug_in
 from theorems import value_iteration as iteration
 from theorems.catalogue import ENTRIES
 from theorems.entry import Result
-from theorems.language import Equal, ForAll, Max, Min, transpose
+from theorems.language import Equal, ForAll, Max, Min, Number, transpose
 from theorems.optimality import U, W, best, c, x, y
-from theorems.vocabulary.common import H, K, a, gamma, h, s
+from theorems.vocabulary.common import H, K, a, gamma, h
 from theorems.vocabulary.mdp import R_max, eps_P, pi, pi_prime, r
 from theorems.vocabulary.model import M
 from verify import judge
@@ -17,13 +17,13 @@ from verify import judge
 # Each keeps every assumption of the claim that it is named after, and changes the conclusion a little.
 # The core results have theirs in test_harness_can_fail.py.
 VARIANTS = {
-    "value-from-q/average": lambda name: changed(name, bellman.averaged_q, Max(a, bellman.Q[s, a])),
+    "value-from-q/average": lambda name: changed(name, M.Q(pi), M.Q_star),
     "q-from-value/one-step": lambda name: changed(name, bellman.V, M.V_star),
     "bellman-expectation/values": lambda name: changed(name, bellman.P_pi, transpose(bellman.P_pi)),
     "resolvent-norm/bound": lambda name: scaled(name, 0.999),
     "policy-evaluation/solve": lambda name: changed(name, bellman.P_pi, transpose(bellman.P_pi)),
     "policy-evaluation/unique": lambda name: scaled(name, 0.999),
-    "advantage-mean-zero/mean": lambda name: changed(name, M.A(pi)[s, a], M.Q_star[s, a] - M.V_star[s]),
+    "advantage-mean-zero/mean": lambda name: changed(name, M.A(pi), M.A(M.pi_star)),
     "occupancy/flow": lambda name: changed(name, transpose(bellman.P_pi), bellman.P_pi),
     "performance-difference/identity": lambda name: changed(name, M.A(pi), M.Q(pi)),
     "max-inequality/one-sided": lambda name: changed(name, Max(a, x[a] - y[a]), Min(a, x[a] - y[a])),
@@ -41,7 +41,7 @@ VARIANTS = {
     "approximate-value-iteration/bound": lambda name: scaled(name, 0.999),
     "greedy-loss/values": lambda name: scaled(name, 0.9),
     "greedy-loss/action-values": lambda name: scaled(name, 0.9),
-    "wait-move/values": lambda name: changed(name, 18 + 2 * s, 18 + s),
+    "wait-move/values": lambda name: changed(name, Number(18), Number(17)),
     "wait-move/policy": lambda name: changed(
         name, iteration.example.Q_star[0, 1], 0.99 * iteration.example.Q_star[0, 1]
     ),

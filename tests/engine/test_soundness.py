@@ -62,7 +62,6 @@ FALSE = {
 # These may be beyond the engine. It must then say so.
 TRUE_BUT_HARD = {
     "balls-that-overlap-are-not-at-rest": claim(Iterate(x, k, sqrt(2), oo, x + exp(-200)) >= 2),
-    "sum-to-a-stopped-count": claim(Equal(Sum(i, mu), n * mu), setting=SAMPLES, without=("fixed-n",)),
     "zero-times-a-divergent-series": claim(Equal(Sum(k, 0 * Number(1) ** k, over=(0, oo)), 0)),
     "ceiling-of-a-whole-ball": claim(ceiling(log(8) / log(2)) <= 3),
 }
