@@ -41,7 +41,7 @@ class Bandit:
 
 @st.composite
 def distributions(draw: st.DrawFn, *shape: int) -> Array:
-    """Arrays of this shape whose last axis holds a law. They shrink towards certainty of the first outcome."""
+    """Arrays of this shape whose last axis holds a law. They shrink towards a certain first outcome."""
     if not shape:
         raise InvalidArgument("give the number of outcomes, as in distributions(3)")
     return _laws(draw, tuple(_ends("each length", (length, length))[0] for length in shape))
