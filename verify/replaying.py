@@ -7,6 +7,7 @@ import numpy as np
 
 from theorems.catalogue import claim_named
 from theorems.claim import Claim
+from theorems.trajectories.changing import spelled_out
 from verify import stored
 from verify.certify import Certifier
 from verify.findings import Instance
@@ -26,6 +27,8 @@ def replay(claim: Claim | str, values: Mapping[str, Any], *, without: str = "", 
         BadInstance: If a value is missing or misshapen, or an assumption is not met.
     """
     chosen = claim_named(claim) if isinstance(claim, str) else claim
+    chosen = spelled_out(chosen, without)
+    # Of the problems that share an experiment, the last asks nothing more of an instance than the claim does.
     problems = {
         each.experiment.name: each for each in problems_of(chosen.dropping(without) if without else chosen)
     }
