@@ -1,5 +1,7 @@
 """The command line. A command imports what it needs when it runs, so `--help` is quick."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -34,6 +36,9 @@ def main() -> None:
     """Check reinforcement-learning theory, and find out which assumptions it needs."""
     # The matrices are tiny and the workers are many: BLAS threads would only fight over the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing sympy makes many objects and no garbage. Searching them for it doubles a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # Formulas are Unicode. A Windows pipe, or the C locale, would otherwise fail on the first γ.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

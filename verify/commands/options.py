@@ -47,6 +47,8 @@ def writable(path: Path) -> Path:
     """Refuse now what could only fail after the whole run."""
     if path.suffix.lower() not in _SUFFIXES:
         raise click.BadParameter(f"'{path}' must end in .html, .md or .json, which picks the format.")
+    if path.is_dir():
+        raise click.BadParameter(f"'{path}' is a directory.")
     folder = path.resolve().parent
     if not folder.is_dir():
         raise click.BadParameter(f"the folder '{path.parent}' does not exist.")

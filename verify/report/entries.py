@@ -35,6 +35,7 @@ from verify.report.evidence import (
     reproducible,
     statement,
 )
+from verify.report.notation import notation
 
 _AN_ID = re.compile(r"([a-z][a-z0-9]*(?:-[a-z0-9]+)*)")
 
@@ -63,6 +64,8 @@ def result_section(
         )
     if commentary := list(_commentary(result, pitfalls)):
         blocks.append(Facts(commentary))
+    if explained := notation(result.parts):
+        blocks.append(Fold("Notation", explained))
     blocks += audit_sections(found)
     if with_checklist:
         blocks.append(Fold("Theorem checklist", checklist_blocks(found)))

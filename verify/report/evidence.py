@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from theorems.catalogue import UnknownEntry, claim_named
 from theorems.claim import Assumption, Claim
+from theorems.language.operators import RELATIONS, Op
 from verify import anatomy
 from verify.findings import Finding, Instance, Verdict
 from verify.report import wording
@@ -26,9 +27,9 @@ from verify.report.blocks import (
     joined,
 )
 from verify.report.instances import instance_blocks, reproduction
-from verify.report.plots import scatter
+from verify.report.plots import Point, scatter
 
-_FEWEST_DOTS = 8
+_FEWEST_DOTS, _FITS_BESIDE_A_PLOT = 8, 72
 FINITE_STATEMENT = "checked through a finite statement"
 
 
@@ -72,10 +73,15 @@ def part_blocks(entry_id: str, found: Finding, is_named: bool, wants_plot: bool)
     claim = found.claim
     blocks: list[Block] = []
     if is_named:
-        blocks.append(Paragraph((Strong(claim.name), "  ", Badge(found.verdict))))
+        blocks.append(Paragraph((Strong(claim.name), "  ", Badge(found.verdict)), "name"))
     blocks += statement(claim)
     facts = Facts([*hypotheses(claim), *_evidence(found)])
-    blocks.append(Group([facts, *(plot(found) if wants_plot else ())], "beside"))
+    if not wants_plot:
+        blocks.append(facts)
+    elif len(str(claim.conclusion)) <= _FITS_BESIDE_A_PLOT:
+        blocks = [Group([Group([*blocks, facts]), *plot(found)], "beside")]
+    else:
+        blocks.append(Group([facts, *plot(found)], "beside"))
     blocks += _caveats(found)
     if found.counterexample:
         blocks += [Paragraph(Strong("Counterexample")), reproducible(entry_id, claim, found.counterexample)]
@@ -108,7 +114,9 @@ def _evidence(found: Finding) -> Iterator[tuple[str, Line]]:
         yield "Tight when", Prose(found.claim.tight_when)
     named = [twin.name for twin in found.twins if twin.name.startswith("numerics.") and not twin.disagreement]
     if named:
-        yield "Agrees with", joined(map(Code, dict.fromkeys(named)))
+        first, *rest = dict.fromkeys(named)
+        others = f" and {wording.counted(len(rest), 'other function')}" if rest else ""
+        yield "Agrees with", (Code(first), others, ".")
 
 
 def _tried(found: Finding) -> Line:
@@ -154,16 +162,23 @@ def has_plot(found: Finding) -> bool:
 def plot(found: Finding) -> Sequence[Picture]:
     if not has_plot(found):
         return []
-    caption, marked = "Dots: sampled instances.", None
-    if instance := found.counterexample or found.tightest:
-        sides = {
-            instance.left.formula: instance.left.approximately,
-            instance.right.formula: instance.right.approximately,
-        }
-        if len(instance.relation.args) == 2:
-            small, large = (sides.get(side) for side in anatomy.ordered(instance.relation))
-            if small is not None and large is not None:
-                marked = small, large
-                caption += " Cross: the counterexample." if found.counterexample else " Ring: the tightest."
-    is_bound = anatomy.is_bound(found.claim)
-    return [Picture(scatter(found.points, marked, is_bound, bool(found.counterexample)), caption)]
+    caption, marked = "Dots: sampled instances.", _point(found.counterexample or found.tightest)
+    if marked:
+        caption += f" Ring: the {'counterexample' if found.counterexample else 'tightest'}."
+    is_bound, axes = anatomy.is_bound(found.claim), ("left side", "right side")
+    if is_bound:
+        smaller = [anatomy.ordered(each)[0] for each in anatomy.relations(found.claim.conclusion)]
+        is_upper = all(
+            each.label is Op.PROBABILITY or each in anatomy.bounded(found.claim) for each in smaller
+        )
+        axes = ("quantity", "bound") if is_upper else ("smaller side", "larger side")
+    return [Picture(scatter(found.points, marked, axes, is_bound), caption)]
+
+
+def _point(instance: Instance | None) -> Point | None:
+    if instance is None or instance.relation.label not in RELATIONS:
+        return None
+    left, right = instance.left.approximately, instance.right.approximately
+    if left is None or right is None:
+        return None
+    return (right, left) if instance.relation.label in (Op.GE, Op.GT) else (left, right)

@@ -46,7 +46,8 @@ def _scripts(found: re.Match[str]) -> str:
         tag = "sub" if each[1] == "_" else "sup"
         return f"<{tag}>{each[2] or each[3] or ''}</{tag}>"
 
-    return _SCRIPT.sub(script, found[0])
+    # In d^π_b the subscript is the policy's.
+    return _SCRIPT.sub(script, re.sub(r"\^π_([bθ])", r"<sup>π<sub>\1</sub></sup>", found[0]))
 
 
 def _tag(name: str, inside: str, role: str = "") -> str:
@@ -70,7 +71,7 @@ class _Layout:
             case b.Prose(text):
                 return _SCRIPTED.sub(_scripts, escape(text.replace(" - ", " − "), quote=False))
             case b.Equation(term, value):
-                return _tag("span", f"{_math(term, False)} = {escape(value)}", "equation")
+                return _tag("span", f"{_math(term, False)} = {escape(value)}", "equation" * (len(value) < 30))
             case b.Code(text):
                 return _tag("code", escape(text))
             case b.Badge(text):

@@ -20,6 +20,8 @@ _IN_WORDS = {
     "<": r"\lt ",
     ">": r"\gt ",
     "*": r"\ast ",
+    "](": "] (",
+    "`": "",
     "$": "",
 }
 _IN_SIGNS = re.compile("|".join(map(re.escape, _IN_WORDS)))

@@ -34,7 +34,7 @@ _ATTRIBUTES = {
 _ALPHABETS = {"bold": "BOLD", "double-struck": "DOUBLE-STRUCK", "script": "SCRIPT"}
 _ACCENTS = {"^": "ˆ", "~": "˜", "¯": "¯"}
 _WITH_LIMITS = {"∑", "∏", "max", "min", "sup", "inf", "lim"}
-_CLOSING = set(")]}")
+_OPENING, _CLOSING = set("([{"), set(")]}")
 _BREAKS = set("=<>≤≥≠+−⇒⇔") | {"and", "or"}
 _BARS = re.compile(r"(?<!\\left)(?<!\\right)\\([lr])([vV]ert)(?![a-zA-Z])")
 _THIN = "0.167em"
@@ -52,9 +52,13 @@ def typeset(source: str, display: bool = False) -> str:
     except Exception:  # Its errors share no base class.
         return f"<code>{escape(source)}</code>"
     _mend(row, display)
-    pieces = [""]
+    pieces, depth = [""], 0
     for child in row:
-        if pieces[-1] and (child.text or "").strip() in _BREAKS and child.get("form") != "prefix":
+        # A closing bracket may carry a script.
+        sign = (child[0] if child.tag in _SCRIPTS else child).text
+        depth += (sign in _OPENING) - (sign in _CLOSING)
+        is_break = (child.text or "").strip() in _BREAKS and child.get("form") != "prefix"
+        if pieces[-1] and is_break and not depth:
             pieces.append("")
             child.set("form", "infix")
         pieces[-1] += _written(child)

@@ -42,7 +42,11 @@ _TERMS = [
         "Instances",
         "The random and corner cases that met every assumption, and on which both sides were computed.",
     ),
-    ("Tightness", "The largest ratio found of the quantity to its bound. At 1, the bound is attained."),
+    (
+        "Tightness",
+        "The largest ratio found of the quantity to its bound. At 1, the bound is attained. "
+        "A range spans the parts of a result.",
+    ),
     ("Near miss", "The result with one choice changed, such as the norm. It should be refuted."),
     ("Pitfall", "A plausible claim that is false. It follows the result that says it rightly."),
 ]
@@ -147,11 +151,13 @@ def _row(found: Found) -> list[Line]:
         return [title, fall_badge(found.finding), "", "", ""]
     caveat = found.evidence or FINITE_STATEMENT * is_through_finite(found)
     tightness = found.tightness
+    ratios = sorted(part.tightness for part in found.parts if part.tightness is not None)
+    spread = " to ".join(dict.fromkeys(map(wording.ratio, ratios[:1] + ratios[-1:])))
     return [
         (Link(found.result.title, found.result.id), Quiet(f" ({caveat})") if caveat else ""),
         Badge(found.verdict),
         f"{found.instances:,}",
-        Quiet("–") if tightness is None else Meter(wording.ratio(tightness), tightness),
+        Quiet("–") if tightness is None else Meter(spread, tightness),
         needs(found),
     ]
 

@@ -23,7 +23,8 @@ class Scale:
     @staticmethod
     def covering(values: Sequence[float], marked: Sequence[float]) -> "Scale":
         """The few largest of `values` may be cut off, but none of `marked`."""
-        ordered = sorted(values)
+        ordered = sorted(map(_plottable, values))
+        marked = list(map(_plottable, marked))
         stray = len(ordered) // 50
         low, high = min(ordered[stray], *marked, 0), max(ordered[-1 - stray], *marked, 0)
         if low < -1e-9:
@@ -59,12 +60,17 @@ class Scale:
         return [(10.0**n, "≤" * (n == bottom) + _power(n)) for n in range(bottom, top + 1, step)]
 
 
+def _plottable(x: float) -> float:
+    """Far enough from the ends of the floats that the next power of ten exists."""
+    return min(max(x, -1e100), 1e100) if abs(x) > 1e-100 else 0.0
+
+
 def _power(exponent: int) -> str:
     return f"{10.0**exponent:g}" if -2 <= exponent <= 3 else f'10<tspan dy="-4">{number(exponent)}</tspan>'
 
 
-def scatter(points: Sequence[Point], marked: Point | None, is_bound: bool, fails: bool = False) -> str:
-    """Each point is (quantity, bound). `marked` gets a ring, or a cross if it `fails`."""
+def scatter(points: Sequence[Point], marked: Point | None, axes: tuple[str, str], is_bound: bool) -> str:
+    """The first of each pair goes upwards, and in a bound should be the smaller. `marked` gets a ring."""
     scale = Scale.covering([x for point in points for x in point], marked or ())
     right, bottom = _LEFT + _WIDTH, _TOP + _HEIGHT
 
@@ -89,10 +95,8 @@ def scatter(points: Sequence[Point], marked: Point | None, is_bound: bool, fails
         f'<path class="diagonal" d="M{_LEFT} {bottom}L{right} {_TOP}"/><path class="dots" d="{dots}"/>'
     )
     if marked:
-        x, y = across(marked[1]), up(marked[0])
-        cross = f'<path class="cross" d="M{x - 5} {y - 5}l10 10m0 -10l-10 10"/>'
-        parts.append(cross if fails else f'<circle cx="{x}" cy="{y}" r="5.5"/>')
-    upwards, sideways = ("quantity", "bound") if is_bound else ("left side", "right side")
+        parts.append(f'<circle cx="{across(marked[1])}" cy="{up(marked[0])}" r="5.5"/>')
+    upwards, sideways = axes
     parts.append(f'<text class="axis" x="{_LEFT + _WIDTH // 2}" y="{bottom + 31}">{sideways}</text>')
     parts.append(
         f'<text class="axis" transform="translate(11 {_TOP + _HEIGHT // 2})rotate(-90)">{upwards}</text>'

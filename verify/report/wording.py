@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from decimal import ROUND_FLOOR, Context, Decimal
 
 from theorems.language.operators import Op
 from verify.findings import Instance, Side
@@ -35,8 +36,9 @@ def number(written: object) -> str:
 def ratio(value: float) -> str:
     """Three digits, rounded down: a bound that is nearly attained must not look attained."""
     if 0 < value < 0.001:
-        return f"{value:.0e}"
-    return number(f"{math.floor(value * 1000 + 1e-9) / 1000:.3f}".rstrip("0").rstrip("."))
+        return "<0.001"
+    thousandths = Decimal(repr(float(value))).quantize(Decimal("0.001"), ROUND_FLOOR, Context(prec=400))
+    return number(f"{thousandths}".rstrip("0").rstrip("."))
 
 
 def sides(instance: Instance, in_full: bool = False) -> tuple[str, str]:
@@ -58,19 +60,12 @@ def _exactly(side: Side) -> str:
 
 def _value(side: Side, digits: int, in_full: bool) -> str:
     is_fraction = side.value[0] not in "~["
-    if side.value[0] == "[" and not in_full:
-        return _interval(side.value, digits)
     if side.approximately is None or side.value[0] == "[" or (is_fraction and len(side.value) <= _SHORT):
         return number(side.value)
     rounded = number(f"≈{side.approximately:.{digits}g}")
     if in_full and is_fraction and len(side.value) <= _STILL_READABLE:
         return f"{number(side.value)} {rounded.replace('≈', '≈ ')}"
     return rounded
-
-
-def _interval(written: str, digits: int) -> str:
-    low, high = map(float, written[1:-1].split(","))
-    return number(f"[{low:.{digits}g}, {high:.{digits}g}]")
 
 
 def comparison(instance: Instance) -> str:

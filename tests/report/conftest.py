@@ -1,0 +1,24 @@
+import pytest
+from click.testing import CliRunner
+
+import verify
+from verify.cli import main
+
+
+@pytest.fixture(scope="session")
+def findings():
+    """A bound on MDPs, a bound in probability with its pitfall, and a limit checked in finite form."""
+    entries = ("reward-perturbation", "union-bound", "adaptive-count-radius", "value-iteration-rate")
+    return verify.run(*entries, effort="quick")
+
+
+@pytest.fixture(scope="session")
+def result(findings):
+    return {each.result.id: each for each in findings.results}
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch):
+    """Runs the command line in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    return lambda *words: CliRunner().invoke(main, words, catch_exceptions=False)

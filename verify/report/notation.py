@@ -1,0 +1,46 @@
+"""What the letters of a statement stand for, from the vocabulary's own definitions."""
+
+from collections.abc import Sequence
+
+from theorems.claim import Claim
+from theorems.language import Term, Variable
+from theorems.language.binders import Iterate
+from theorems.language.symbols import Call
+from theorems.vocabulary import norms
+from verify.report.blocks import Block, Line, Prose, Quiet, Table, joined
+
+_LONGEST_DEFINITION = 110
+
+
+def notation(claims: Sequence[Claim]) -> list[Block]:
+    """Each symbol once with its definition, and then the variables by their types."""
+    stated = [
+        term
+        for claim in claims
+        for term in (claim.conclusion, *(condition for x in claim.assumptions for condition in x.conditions))
+    ]
+    calls: dict[object, Call] = {}
+    for call in (each for term in stated for each in term.walk() if isinstance(each, Call)):
+        if call.label.__module__ != norms.__name__:
+            calls[call.label] = min(calls.get(call.label, call), call, key=lambda each: len(str(each)))
+    rows: list[list[Line]] = [[call, meaning] for call in calls.values() if (meaning := _meaning(call))]
+
+    sizes = {each.size: f"the number of {each.name}" for term in stated for each in term.sets}
+    kinds: dict[str, list[Variable]] = {}
+    for variable in dict.fromkeys(each for term in stated for each in term.variables):
+        kind = sizes.get(variable.name) or f"{variable.type}{', random' * variable.type.random}"
+        kinds.setdefault(kind, []).append(variable)
+    rows += [[joined(variables), Quiet(kind)] for kind, variables in kinds.items()]
+    return [Table([], rows, "notation")] if rows else []
+
+
+def _meaning(call: Call) -> Line:
+    summary = " ".join((call.label.__doc__ or "").partition("\n\n")[0].split())
+    if not _is_readable(call.unfolded) or str(call.unfolded) == str(call):
+        return Prose(summary) if summary else ()
+    return ("= ", call.unfolded, ("  ", Quiet(Prose(summary))) if summary else ())
+
+
+def _is_readable(definition: Term) -> bool:
+    is_recursive = any(isinstance(each, Iterate) for each in definition.walk())
+    return not is_recursive and len(str(definition)) <= _LONGEST_DEFINITION
