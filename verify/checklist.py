@@ -60,10 +60,14 @@ def checklist(parts: Sequence[Finding], audited: Sequence[AssumptionFinding]) ->
         ask("Which quantities are random?", _random, "None: every quantity is fixed once the instance is."),
         ask("What is estimated, and by what?", _estimated, "It compares no estimate with its target."),
         ask("In what sense does it hold?", _sense, "Always: it is a deterministic statement."),
-        ask("Which event is likely, and how likely?", _event, "It bounds the probability of no event."),
+        ask(
+            "Which event is likely, and how likely?", _event, "None: it makes no high-probability statement."
+        ),
         ask("Which quantity is bounded, in which norm?", _metric, "None: it states no inequality."),
         ask("Is it about the policy that is run?", _policy, "No policy appears in it."),
-        ask("Do the data cover the target policy?", _coverage, "It uses no data, so coverage plays no part."),
+        ask(
+            "Do the data cover the target policy?", _coverage, "No data and no behaviour policy appear in it."
+        ),
     )
     audit = (
         ask("Sample space", _space, "None is needed: any expectation in it is written out as a sum."),
@@ -86,7 +90,7 @@ def _merged(claims: Sequence[Claim], of_claim: Callable[[Claim], Words]) -> Word
         names.setdefault(of_claim(claim), []).append(claim.name)
     if len(names) == 1:
         return next(iter(names))
-    return _joined([(f"({', '.join(each)}) ", *words) for words, each in names.items() if words], " ")
+    return _joined([(f"({', '.join(each)}) ", *words) for words, each in names.items() if words], "\n")
 
 
 def _joined(pieces: Iterable[Words | Term | str], by: str = ", ") -> Words:
@@ -113,7 +117,10 @@ def _estimated(claim: Claim) -> Words:
         for estimate, target in (sides, sides[::-1])
         if anatomy.is_estimate(estimate) and not anatomy.is_estimate(target)
     ]
-    return (*_joined(pairs, "; "), ".") if pairs else ()
+    if pairs:
+        return (*_joined(pairs, "; "), ".")
+    model = [each for each in claim.variables if each.name in ("P_hat", "r_hat")]
+    return ("The model, by ", *_joined(model, " and "), ".") if model else ()
 
 
 def _sense(claim: Claim) -> Words:
@@ -170,7 +177,7 @@ def _policy(claim: Claim) -> Words:
     planned = [each for each in computed if anatomy.word(each).endswith(("greedy", "policy"))]
     said: list[Words] = [("It is about ", each, ", so only if that is what is run.") for each in planned]
     free = []
-    for policy in filter(_is_policy, claim.conclusion.variables):
+    for policy in [each for each in claim.conclusion.variables if _is_policy(each) and each.name != "pi_b"]:
         limits = [x.name for x in claim.assumptions if any(policy in c.variables for c in x.conditions)]
         if limits:
             said.append(("It covers ", policy, f" only if that meets {' and '.join(limits)}."))
@@ -187,17 +194,26 @@ def _policy(claim: Claim) -> Words:
     return _joined(said, " ")
 
 
+def _data_laws(claim: Claim) -> list[Variable]:
+    """What stands for the data's distribution: a behaviour policy, or the weights of a norm."""
+    weights = [
+        each.args[1]
+        for each in claim.conclusion.walk()
+        if anatomy.word(each) == "weighted_square" and isinstance(each, Call)
+    ]
+    return [each for each in claim.variables if each.name == "pi_b" or each in weights]
+
+
 def _coverage(claim: Claim) -> Words:
-    if behaviour := [each for each in claim.variables if each.name == "pi_b"]:
-        about = [x for x in claim.assumptions if any(behaviour[0] in c.variables for c in x.conditions)]
-        if about:
-            return (
-                "The data come from ",
-                behaviour[0],
-                ", of which it assumes: ",
-                *_joined([x.words or x.name for x in about], " "),
-            )
-        return ("The data come from ", behaviour[0], ", and nothing is assumed of what that covers.")
+    for law in _data_laws(claim):
+        about = [
+            x.words or x.name for x in claim.assumptions if any(law in c.variables for c in x.conditions)
+        ]
+        return (
+            "The data follow ",
+            law,
+            ". It assumes: " + " ".join(about) if about else ", which need not cover anything.",
+        )
     if not anatomy.random_variables(claim):
         return ()
     if claim.setting.name == "generative":
@@ -222,7 +238,7 @@ def _space(claim: Claim) -> Words:
 
 def _data(claim: Claim) -> Words:
     if not anatomy.random_variables(claim):
-        return ()
+        return ("None are drawn: their distribution enters exactly.",) if _data_laws(claim) else ()
     match claim.setting.name:
         case "bandit":
             return ("Adaptively: each arm is chosen in the light of earlier rewards.",)
@@ -262,6 +278,9 @@ def _error(claim: Claim) -> Words:
     equated = [each.args[0] for each in anatomy.relations(claim.conclusion) if each.label is Op.EQ]
     said = [f"It bounds {kind}." for each in anatomy.bounded(claim) if (kind := anatomy.error_in(each))]
     said += [f"It gives {kind} exactly." for each in equated if (kind := anatomy.error_in(each))]
+    for relation in anatomy.relations(claim.conclusion):
+        if not said and all(map(anatomy.is_value, relation.args)):
+            said.append("It compares two values, and bounds no error.")
     return _joined(said, " ")
 
 

@@ -4,6 +4,7 @@ import cmath
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import escape
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,10 @@ import numpy as np
 from theorems.language import Variable
 from theorems.vocabulary.mdp import KERNEL
 from verify.findings import Instance
-from verify.report.blocks import Line, Picture, joined
+from verify.report.blocks import Picture, joined
 from verify.report.wording import number
 
-_MOST_STATES, _MOST_LABELS, _MOST_STAGES = 4, 14, 3
+_MOST_STATES, _MOST_ACTIONS, _MOST_STAGES = 4, 4, 3
 _RADIUS, _LINE, _LETTER = 15, 14, 6.4
 _SPREAD = {1: 0, 2: 62, 3: 105, 4: 125}
 
@@ -26,18 +27,19 @@ def drawings(instance: Instance) -> Iterator[Picture]:
         P = np.array(instance.values[kernel.name], dtype=str)
         r = np.array(instance.values[reward.name], dtype=str) if reward is not None else None
         stages = list(np.ndindex(P.shape[:-3]))
-        if P.shape[-1] > _MOST_STATES or len(stages) > _MOST_STAGES:
+        if P.shape[-1] > _MOST_STATES or P.shape[-2] > _MOST_ACTIONS or len(stages) > _MOST_STAGES:
             return
         for stage in stages:
-            if np.count_nonzero(P[stage] != "0") > _MOST_LABELS:
+            # The table beside the picture has the rewards too, so they give way first.
+            attempts = [([kernel, reward], r[stage])] if reward is not None and r is not None else []
+            for names, paid in (*attempts, ([kernel], None)):
+                if svg := _drawn(P[stage], paid):
+                    places = zip(kernel.type.axes, stage, strict=False)
+                    where = [f", {axis.name.removesuffix('s')} {i + axis.first}" for axis, i in places]
+                    pictures.append(Picture(svg, (joined(names, " and "), *where)))
+                    break
+            else:
                 return
-            names = joined([kernel] if reward is None else [kernel, reward], " and ")
-            places = zip(kernel.type.axes, stage, strict=False)
-            caption: Line = (
-                names,
-                *(f", {axis.name.removesuffix('s')} {i + axis.first}" for axis, i in places),
-            )
-            pictures.append(Picture(_drawn(P[stage], None if r is None else r[stage]), caption))
     yield from pictures
 
 
@@ -57,6 +59,7 @@ def _models(instance: Instance) -> list[tuple[Variable, Variable | None]]:
 
 
 def _drawn(P: Any, r: Any) -> str:
+    """Empty if labels would overlap."""
     states, actions, _ = P.shape
     # Points are complex numbers. The first state is on the left, and the others follow clockwise.
     outward = [-cmath.exp(2j * cmath.pi * s / states) for s in range(states)] if states > 1 else [1 + 0j]
@@ -66,7 +69,8 @@ def _drawn(P: Any, r: Any) -> str:
         labels = [
             ", ".join(
                 [f"a={a}"] * (actions > 1)
-                + [f"p={number(P[s, a, target])}"] * bool(P[s, a, target] != "1" or r is None)
+                + [f"p={number(P[s, a, target])}"]
+                * bool(P[s, a, target] != "1" or (r is None and actions == 1))
                 + ([] if r is None else [f"r={number(r[s, a])}"])
             )
             for a in range(actions)
@@ -75,9 +79,11 @@ def _drawn(P: Any, r: Any) -> str:
         if labels and s == target:
             canvas.loop(centres[s], outward[s], labels)
         elif labels:
-            canvas.arrow(centres[s], centres[target], labels)
+            canvas.arrow(centres[s], centres[target], labels, is_alone=bool((P[target, :, s] == "0").all()))
     for s, centre in enumerate(centres):
         canvas.state(centre, s)
+    if canvas.is_crowded():
+        return ""
     return canvas.svg(f"An MDP with {states} states" if states > 1 else "An MDP with one state")
 
 
@@ -90,6 +96,7 @@ class _Canvas:
     shapes: list[str] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     corners: list[complex] = field(default_factory=list)
+    labels: list[tuple[complex, complex]] = field(default_factory=list)
 
     def state(self, centre: complex, s: int) -> None:
         x, y = _xy(centre).split()
@@ -105,10 +112,12 @@ class _Canvas:
         self._label(centre + 45 * outward, outward, labels)
         self.corners += [centre + 42 * start, centre + 42 * end]
 
-    def arrow(self, source: complex, target: complex, labels: list[str]) -> None:
-        """It bends to its left, so that the way back has room of its own."""
+    def arrow(self, source: complex, target: complex, labels: list[str], is_alone: bool) -> None:
+        """It bends outwards if it is alone, and otherwise to its left, which leaves room for the way back."""
         along = (target - source) / abs(target - source)
         left, middle = along * -1j, (source + target) / 2
+        if is_alone and abs(middle + left) < abs(middle):
+            left = -left
         bend = middle + 26 * left
         start, end = (point + _RADIUS * (bend - point) / abs(bend - point) for point in (source, target))
         self.shapes.append(f'<path d="M{_xy(start)}Q{_xy(bend)} {_xy(end)}"/>')
@@ -132,6 +141,13 @@ class _Canvas:
             x, y = _xy(centre + 1j * _LINE * (row - (len(lines) - 1) / 2)).split()
             self.texts.append(f'<text x="{x}" y="{y}">{escape(line)}</text>')
         self.corners += [centre - half, centre + half]
+        self.labels.append((centre, half))
+
+    def is_crowded(self) -> bool:
+        return any(
+            abs((one - other).real) < (half + reach).real and abs((one - other).imag) < (half + reach).imag
+            for (one, half), (other, reach) in combinations(self.labels, 2)
+        )
 
     def svg(self, description: str) -> str:
         corners = np.array(self.corners)
