@@ -3,9 +3,10 @@
 import numerics
 from theorems.claim import Claim, Twin
 from theorems.entry import Result, foundations, learning_theory
-from theorems.language import Equal, ForAll, Sum, Table, inverse, oo, transpose
+from theorems.language import Equal, ForAll, Sum, Table, Term, inverse, oo, transpose
 from theorems.optimality import U, is_fixed_point
 from theorems.settings import MDP
+from theorems.trajectories import Process, action, reward, state, t
 from theorems.vocabulary.common import a, a_next, gamma, k, n, s, s_next
 from theorems.vocabulary.mdp import P, pi, pi_prime, r, rho
 from theorems.vocabulary.model import M
@@ -15,6 +16,7 @@ I = identity()  # noqa: E741 (the textbook's name)
 V, Q, P_pi, r_pi = M.V(pi), M.Q(pi), M.P_(pi), M.r_(pi)
 resolvent = inverse(I - gamma * P_pi)
 horizon = 1 / (1 - gamma)
+run = Process(P, r, pi)
 
 averaged_q = Sum(a, pi[s, a] * Q[s, a])
 
@@ -31,7 +33,12 @@ VALUE_FROM_Q = Result(
             ForAll(s, Equal(V[s], averaged_q)),
             twins=(Twin(Table(s, averaged_q), numerics.value_from_q, (pi, Q)),),
         ),
-        Claim("objective", MDP, Equal(M.J(pi), Sum(s, rho[s] * averaged_q))),
+        Claim(
+            "objective",
+            MDP,
+            Equal(run.E(Sum(t, gamma**t * reward(t + 1), over=(0, oo))), M.J(pi))
+            & Equal(M.J(pi), Sum(s, rho[s] * averaged_q)),
+        ),
     ),
     proof="Condition on the first action, and then on the first state.",
     near_misses=(
@@ -153,6 +160,12 @@ POLICY_EVALUATION = Result(
             (is_fixed_point(U, M.T(pi, U)),),
             words="The Bellman operator has no other fixed point.",
         ),
+        Claim(
+            "rewards",
+            MDP,
+            Equal(run.E(reward(k + 1), Equal(state(0), s)), (P_pi**k @ r_pi)[s]),
+            words="Each term of the Neumann series is one step's mean reward.",
+        ),
     ),
     proof="Rearrange bellman-expectation, and invert by neumann-series.",
 )
@@ -178,6 +191,11 @@ ADVANTAGE_MEAN_ZERO = Result(
 d, d_states = M.d(pi), M.d_states(pi)
 mean_reward = Sum((s, a), d[s, a] * r[s, a])
 
+
+def share_of_time(event: Term) -> Term:
+    return (1 - gamma) * Sum(t, gamma**t * run.Pr(event), over=(0, oo))
+
+
 OCCUPANCY = Result(
     id="occupancy",
     title="Discounted occupancy",
@@ -185,6 +203,12 @@ OCCUPANCY = Result(
     source=foundations("6"),
     summary="The discounted share of time in each state is a distribution, and it determines the return.",
     parts=(
+        Claim(
+            "visits",
+            MDP,
+            Equal(d_states[s], share_of_time(Equal(state(t), s)))
+            & Equal(d_states[s] * pi[s, a], share_of_time(Equal(state(t), s) & Equal(action(t), a))),
+        ),
         Claim("distribution", MDP, (d >= 0) & Equal(Sum((s, a), d[s, a]), 1)),
         Claim("flow", MDP, Equal(d_states, (1 - gamma) * rho + gamma * (transpose(P_pi) @ d_states))),
         Claim("return", MDP, Equal(M.J(pi), horizon * mean_reward)),

@@ -5,16 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from theorems.claim import Claim
+from theorems.language.binders import ALWAYS
 from theorems.language.operators import Op
 from theorems.trajectories import obstacle_in
 from theorems.trajectories.changing import spelled_out
 from verify.effort import Effort, effort_named
 from verify.evaluation.numbers import Untestable
-from verify.findings import Finding, Verdict
+from verify.findings import Finding, TwinCheck, Verdict
 from verify.problem import problems_of
 from verify.search.choices import Explorer, on_schedule
 from verify.search.evidence import Evidence
 from verify.search.hunt import Hunt
+from verify.simulating import observe, simulated_in
 from verify.twins import check_twins
 
 _MOST_POINTS = 400
@@ -38,16 +40,20 @@ def judge(
         scheduled: Take sizes from a seeded schedule, which unlike Hypothesis is the same in every version.
     """
     budget, thorough = effort_named(effort), thorough and not dropping
-    if obstacle := obstacle_in(claim.conclusion, *claim.conditions):
+    if obstacle := obstacle_in(claim.conclusion, claim.conditions):
         return Finding(claim, Verdict.UNDECIDED, obstacle)
     try:
         # Overflow and 0/0 are expected in corners, and the evaluator gives each a meaning.
         with np.errstate(all="ignore"):
-            twins = check_twins(claim, seed) if thorough else ()
-            hunt = Hunt(
-                problems_of(spelled_out(claim, dropping), dropping), budget, seed, _explorer(scheduled)
-            )
-            finding = _searched(claim, hunt, thorough)
+            quantity = simulated_in(claim)
+            twins = _twins(claim, seed, quantity is not None) if thorough else ()
+            if quantity is None:
+                problems = problems_of(spelled_out(claim, dropping), dropping)
+                finding = _searched(claim, Hunt(problems, budget, seed, _explorer(scheduled)), thorough)
+            elif dropping:
+                raise Untestable("only a simulation rests on it, and that can show no assumption needed")
+            else:
+                finding = observe(claim, quantity, seed, budget)
     except Untestable as error:
         return Finding(claim, Verdict.UNDECIDED, str(error))
     broken = next((twin for twin in twins if twin.disagreement), None)
@@ -55,6 +61,13 @@ def judge(
         reason = f"{broken.name} disagrees with {broken.quantity}: {broken.disagreement}"
         return replace(finding, verdict=Verdict.UNDECIDED, reason=reason, twins=twins)
     return replace(finding, twins=twins)
+
+
+def _twins(claim: Claim, seed: int, is_simulated: bool) -> tuple[TwinCheck, ...]:
+    if is_simulated:
+        # Its sides have no exact value to hold anything against.
+        return check_twins(replace(claim, conclusion=ALWAYS), seed)[: len(claim.twins)]
+    return check_twins(claim, seed)
 
 
 def _explorer(scheduled: bool) -> Explorer:

@@ -5,9 +5,16 @@ from theorems.language import Term, Variable
 from theorems.settings.common import PARAMETERS, RANGES, distributions
 from theorems.vocabulary import episodic
 from theorems.vocabulary.common import A, S
+from theorems.vocabulary.interaction import EPISODE, RUN, Interaction
 from theorems.vocabulary.mdp import KERNELS, POLICIES, REWARDS, P, R_max, r, rho, t
 from theorems.vocabulary.norms import rows_sum_to_one
-from theorems.vocabulary.rewards import has_mean, reward_chances, reward_values, stage_reward_chances
+from theorems.vocabulary.rewards import (
+    has_mean,
+    listed_rewards,
+    reward_chances,
+    reward_values,
+    stage_reward_chances,
+)
 
 
 def dynamics(kernels: tuple[Variable, ...], policies: tuple[Variable, ...]) -> tuple[Assumption, ...]:
@@ -44,7 +51,7 @@ MDP = Setting(
         *PARAMETERS,
         Assumption(
             "bounded",
-            *(abs(each) <= R_max for each in (*REWARDS, reward_values)),
+            *(abs(each) <= R_max for each in (*REWARDS, reward_values, listed_rewards)),
             words="Rewards are bounded.",
         ),
         *dynamics(KERNELS, POLICIES),
@@ -68,3 +75,11 @@ EPISODIC = Setting(
     ),
     (*RANGES, t >= 0, stage_reward_chances >= 0, rows_sum_to_one(stage_reward_chances)),
 )
+
+
+def _with_a_learner(setting: Setting, play: Interaction) -> Setting:
+    words = "The learner chooses an action before it sees what the actions will pay."
+    return setting.extended(Assumption("nonanticipation", words=words, about=play.variables))
+
+
+WITH_A_LEARNER, WITH_AN_EPISODIC_LEARNER = _with_a_learner(MDP, RUN), _with_a_learner(EPISODIC, EPISODE)

@@ -1,7 +1,6 @@
 """The tables that govern a trajectory at each time."""
 
 from dataclasses import dataclass, replace
-from functools import reduce
 
 from theorems.language import INTEGER, Iterate, Term, Variable
 from theorems.trajectories.times import Order, Time
@@ -99,8 +98,8 @@ class Chain:
             return step.moves @ self.later.moves ** (count - 1).term
         return step.moves**count.term
 
-    def is_lawful(self, used: Term) -> Term | None:
-        """The tables that `used` draws from are laws. Otherwise there is no trajectory."""
+    def laws(self, used: Term) -> list[Term]:
+        """That the tables which `used` draws from are laws. Otherwise there is no trajectory."""
         steps, free = dict.fromkeys((self.first, self.later)), set(used.variables)
         laws = [self.rho, *(x for step in steps for x in (step.model[0], step.policy))]
         means = []
@@ -109,5 +108,4 @@ class Chain:
                 laws.append(chances)
                 means.append(has_mean(step.model[0], chances, step.model[1]))
         drawn = [x for x in dict.fromkeys(laws) if isinstance(x, Variable) and x in free]
-        conditions = [*(each for x in drawn for each in (x >= 0, rows_sum_to_one(x))), *means]
-        return reduce(Term.__and__, conditions) if conditions else None
+        return [*(each for x in drawn for each in (x >= 0, rows_sum_to_one(x))), *means]

@@ -23,7 +23,7 @@ _LATER: dict[str, dict[Term, Term]] = {
         for each in POLICIES
     },
 }
-_OF_A_POLICY = (mdp.value, mdp.q_value, mdp.state_occupancy)
+_OF_A_POLICY = (mdp.value, mdp.q_value, mdp.state_occupancy, mdp.occupancy)
 _OPTIMAL = (optimal.optimal_value, optimal.optimal_q, optimal.optimal_policy)
 
 
@@ -41,7 +41,7 @@ def spelled_out(claim: Claim, dropped: str = "") -> Claim:
     rewrite = _Rewriting(later)
     try:
         conclusion = rewrite(claim.conclusion)
-        own = tuple(_restated(each, *map(rewrite, each.conditions)) for each in claim.assumptions)
+        own = tuple(_restated(each, *rewrite.assumed(each.conditions)) for each in claim.assumptions)
     except _OutOfReach:
         return claim
     changed = replace(
@@ -99,6 +99,12 @@ class _Rewriting:
             return written_as(term, self(term.unfolded))
         return term.func(*map(self, term.args))
 
+    def assumed(self, conditions: tuple[Term, ...]) -> list[Term]:
+        """A condition on the tables alone, such as π_b = π, is meant for every step."""
+        plain = [x for x in conditions if all(v in self.later or not v.type.axes for v in x.variables)]
+        later = [x.substitute(self.later) for x in plain if not _has_future(x)]
+        return list(dict.fromkeys([*map(self, conditions), *later]))
+
     def _looks_ahead(self, call: Call) -> bool:
         """Whether the symbol's own definition speaks of more than one step."""
         blank = call.func(*(Variable(f"<{i}>", arg.type) for i, arg in enumerate(call.args)))
@@ -113,13 +119,14 @@ class _Rewriting:
 
     def _first_step_apart(self, term: Term) -> Term:
         now, then = [self(arg) for arg in term.args], [self._then(arg) for arg in term.args]
-        self._require_one_model(*term.args[: 1 if term.label is mdp.state_occupancy else 2])
+        self._require_one_model(*term.args[: 1 if term.label in (mdp.state_occupancy, mdp.occupancy) else 2])
         if now == then:
             return term.func(*now)
-        if term.label is mdp.state_occupancy:
+        if term.label in (mdp.state_occupancy, mdp.occupancy):
             kernel, pi, gamma, rho = now
-            onwards = mdp.state_occupancy(*then[:3], rho @ mdp.policy_transitions(kernel, pi))
-            return written_as(term, (1 - gamma) * rho + gamma * onwards)
+            onwards = term.func(*then[:3], rho @ mdp.policy_transitions(kernel, pi))
+            first = mdp.occupancy(kernel, pi, 0, rho) if term.label is mdp.occupancy else rho
+            return written_as(term, (1 - gamma) * first + gamma * onwards)
         V = optimal.optimal_value(*then) if term.label in _OPTIMAL else mdp.value(*then)
         Q = now[1] + now[-1] * (now[0] @ V)
         if term.label is mdp.value:

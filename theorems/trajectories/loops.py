@@ -8,7 +8,6 @@ from theorems.language import (
     ForAll,
     If,
     Implies,
-    IndexSet,
     Indicator,
     Kind,
     Sum,
@@ -40,9 +39,8 @@ from theorems.trajectories.words import (
     written_as,
 )
 from theorems.vocabulary.common import Actions, H, States, k
-from theorems.vocabulary.rewards import Rewards, reward_values
+from theorems.vocabulary.rewards import Rewards, Steps, listed_rewards, reward_values
 
-Steps = IndexSet("steps", "path_length")
 length = size(Steps)
 loop = index("repeats_from", Steps, r"\mathrm{repeats\ from}")
 LISTED = {
@@ -65,7 +63,9 @@ def on_every_path(statement: Term, chain: Chain) -> Term:
     Where that fails, the statement fails with positive probability. A loop may have probability 0, so it
     must be certain, unless a failure would also show on every path that follows it for long enough.
     """
-    paths = _Paths(chain, any(word.label in (reward, return_from) for word in words_in(statement)))
+    is_paid = any(word.label in (reward, return_from) for word in words_in(statement))
+    step = index("i", Steps)
+    paths = _Paths(chain, Table(step, reward_values[LISTED[reward][step]]) if is_paid else None)
     i = fresh(Variable("i", INTEGER), chain.terms)
     last = H if chain.is_episodic else length
     possible = chain.rho[LISTED[state][0]] > 0
@@ -74,6 +74,13 @@ def on_every_path(statement: Term, chain: Chain) -> Term:
     if not _fails_openly(statement, chain):
         possible &= ForAll(i, Equal(paths.chance(i, chain.later), 1), over=(loop, length - 1))
     return Implies(possible, paths.meaning(statement))
+
+
+def on_every_sequence(statement: Term, chain: Chain) -> Term:
+    """A statement about rewards alone. Any sequence is the only trajectory of some MDP, so none is needed."""
+    if any(word.label in (state, action) for word in words_in(statement)):
+        raise Intractable("a sequence of rewards has no states and no actions")
+    return _Paths(chain, listed_rewards).meaning(statement)
 
 
 def _is_endless(term: Term) -> bool:
@@ -88,6 +95,8 @@ def _fails_openly(term: Term, chain: Chain) -> bool:
         return True
     if found := as_tail(term, chain):
         return found[1].ratio == chain.gamma
+    if term.label is Op.POWER and _is_endless(term.args[1]):
+        return False
     is_finite = not (isinstance(term, Reduce) and (term.is_infinite or _is_endless(term.where)))
     return is_finite and term.label in _CONTINUOUS and all(_fails_openly(arg, chain) for arg in term.args)
 
@@ -95,7 +104,7 @@ def _fails_openly(term: Term, chain: Chain) -> bool:
 @dataclass(frozen=True)
 class _Paths:
     chain: Chain
-    has_rewards: bool
+    rewards: Term | None
 
     def _position(self, time: Term) -> Term:
         """Where in the lists this time falls."""
@@ -106,7 +115,7 @@ class _Paths:
         here, chosen, paid = (listed[self._position(time)] for listed in LISTED.values())
         reached = LISTED[state][self._position(time + 1)]
         moved = step.pi[here, chosen] * step.P[here, chosen, reached]
-        return moved * step.chances[here, chosen, reached, paid] if self.has_rewards else moved
+        return moved if self.rewards is None else moved * step.chances[here, chosen, reached, paid]
 
     def meaning(self, term: Term) -> Term:
         if not mentions_path(term):
@@ -120,8 +129,8 @@ class _Paths:
         if not is_word(term):
             return term.func(*map(self.meaning, term.args))
         time = self.meaning(step_of(term))
-        entry = LISTED[term.label][self._position(self._within_episode(time, term))]
-        return written_as(term, reward_values[entry] if term.label is reward else entry)
+        listed = self.rewards if term.label is reward and self.rewards is not None else LISTED[term.label]
+        return written_as(term, listed[self._position(self._within_episode(time, term))])
 
     def _within_episode(self, time: Term, word: Term) -> Term:
         last = H + 1 if word.label is state else H

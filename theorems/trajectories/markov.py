@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from theorems.language import IndexSet, Sum, Term, Variable, index
+from theorems.language import Equal, IndexSet, Sum, Term, Variable, index
+from theorems.language.binders import ALWAYS
+from theorems.language.operators import Op
+from theorems.language.symbols import Call
 from theorems.trajectories.chain import Chain
 from theorems.trajectories.sums import product
 from theorems.trajectories.times import Order, Time
@@ -51,8 +54,20 @@ class _Draws:
     def mean(self, body: Term) -> Term:
         for drawn, chances in reversed(self.made):
             if drawn in body.variables:
-                body = Sum(drawn, chances[drawn] * body)
+                # What cannot happen does not count, even if the body has no value there. But a condition on
+                # a power of P^π would keep a series over time from being summed.
+                is_power = any(part.label is Op.MATRIX_POWER for part in chances.walk())
+                happens = ALWAYS if is_power or _is_total(body) else ~Equal(chances[drawn], 0)
+                body = Sum(drawn, chances[drawn] * body, where=happens)
         return body
+
+
+def _is_total(term: Term) -> bool:
+    if term.label in (Op.DIVIDE, Op.LOG, Op.SQRT):
+        return False
+    if term.label is Op.POWER and not (term.args[1].label in range(5) or isinstance(term.args[1], Variable)):
+        return False
+    return all(map(_is_total, (term.unfolded,) if isinstance(term, Call) else term.args))
 
 
 def local_mean(factors: list[Term], start: Start, chain: Chain, order: Order) -> Term:

@@ -1,6 +1,6 @@
 """E^π, Pr^π, Var^π and "almost surely": the four ways to speak of a trajectory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
@@ -18,12 +18,13 @@ from theorems.language import (
     index,
     symbol,
 )
-from theorems.language.binders import ALWAYS
-from theorems.language.operators import Binding
+from theorems.language.binders import ALWAYS, Fold
+from theorems.language.operators import Binding, Op
 from theorems.language.term import Operand, as_term
 from theorems.trajectories.averages import conditional_mean
 from theorems.trajectories.chain import Chain, Step
-from theorems.trajectories.loops import on_every_path
+from theorems.trajectories.loops import on_every_path, on_every_sequence
+from theorems.trajectories.times import counters_in
 from theorems.trajectories.words import (
     NO_VALUE,
     OverPaths,
@@ -58,8 +59,8 @@ def _notation(letter: str, opening: str, closing: str) -> Callable[..., str]:
 def _mean(body: Term, args: tuple[Term, ...]) -> Term:
     chain = _chain(*args)
     mean = conditional_mean(body, args[4], chain)
-    is_lawful = chain.is_lawful(mean)
-    return mean if is_lawful is None else If(is_lawful, 1, NO_VALUE) * mean
+    conditions = [*chain.laws(mean), *(each >= 0 for each in counters_in(body, args[4]))]
+    return If(reduce(Term.__and__, conditions), 1, NO_VALUE) * mean if conditions else mean
 
 
 @symbol(_notation(r"\mathbb{E}", "[", "]"))
@@ -80,6 +81,14 @@ def path_variance(*args: Term) -> Term:
 @symbol("#4", binding=Binding.QUANTIFIER)
 def surely(*args: Term) -> Term:
     return on_every_path(args[3], _chain(*args))
+
+
+@symbol("#4", binding=Binding.QUANTIFIER)
+def whatever_the_rewards(*args: Term) -> Term:
+    return on_every_sequence(args[3], _chain(*args))
+
+
+_ON_EVERY = (surely, whatever_the_rewards)
 
 
 @dataclass(frozen=True)
@@ -116,6 +125,10 @@ class Process:
         """As a conclusion: the statement holds with probability 1."""
         return self._bound(surely, _of_kind(statement, is_statement=True), ALWAYS)
 
+    def for_any_rewards(self, statement: Term) -> Term:
+        """As a conclusion: the statement holds for every sequence of rewards, whatever pays them."""
+        return self._bound(whatever_the_rewards, _of_kind(statement, is_statement=True), ALWAYS)
+
     def always(self, statement: Term) -> Term | None:
         """As an assumption: a condition on R_t holds at every time t. None for any other statement."""
         words = set(words_in(statement))
@@ -136,7 +149,23 @@ def _of_kind(term: Term, is_statement: bool) -> Term:
     return term
 
 
-def obstacle_in(*terms: Term) -> str:
-    """Why an average over trajectories in these terms cannot be computed, if one cannot."""
-    stuck = (part for term in terms for part in term.walk() if isinstance(part, OverPaths) and part.obstacle)
+def obstacle_in(conclusion: Term, conditions: Sequence[Term] = ()) -> str:
+    """Why what a claim says of trajectories cannot be computed, if it cannot."""
+    for term in (*_assumed(conclusion), *conditions):
+        if found := next((part for part in term.walk() if part.label in _ON_EVERY), None):
+            return (
+                f"that {found} holds almost surely can be tested as a conclusion, but not assumed or denied"
+            )
+    parts = (part for term in (conclusion, *conditions) for part in term.walk())
+    stuck = (part for part in parts if isinstance(part, OverPaths) and part.obstacle)
     return next((f"{part} cannot be computed exactly: {part.obstacle}" for part in stuck), "")
+
+
+def _assumed(statement: Term) -> list[Term]:
+    """The parts of a statement that one failing path would not refute."""
+    match statement.label, statement.args:
+        case Op.AND, (x, y):
+            return _assumed(x) + _assumed(y)
+        case Op.IMPLIES | Fold.ALL, (*premises, x):
+            return [*premises, *_assumed(x)]
+    return list(statement.args) if statement.label in _ON_EVERY else [statement]

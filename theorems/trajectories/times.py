@@ -7,9 +7,9 @@ from functools import cmp_to_key, reduce
 from itertools import combinations
 
 from theorems.language import If, Number, Term, Variable
-from theorems.language.binders import ends
+from theorems.language.binders import Reduce, ends
 from theorems.language.operators import Op
-from theorems.trajectories.words import Intractable, mentions_path
+from theorems.trajectories.words import Intractable, is_word, mentions_path
 
 _MOST_OPEN_QUESTIONS = 7
 
@@ -65,6 +65,19 @@ class Time:
     @property
     def is_plainly_nonnegative(self) -> bool:
         return self.offset >= 0 and all(n > 0 and isinstance(x, Variable) for x, n in self.multiples)
+
+
+def counters_in(*terms: Term) -> list[Variable]:
+    """The free variables that `Time` takes not to be negative.
+
+    A name in angle brackets is an index that the engine made, and those count from 0.
+    """
+    parts = [part for term in terms for part in term.walk()]
+    times = [part.args[0] for part in parts if is_word(part)]
+    times += [end for part in parts if isinstance(part, Reduce) for end in part.outside if not part.whole_set]
+    in_times = {v for time in times for v in time.variables if not (v.type.axes or v.type.within)}
+    free = dict.fromkeys(v for term in terms for v in term.variables)
+    return [v for v in free if v in in_times and not v.name.startswith("<")]
 
 
 class _Open(Exception):

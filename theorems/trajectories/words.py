@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from theorems.language import INTEGER, REAL, Function, IndexSet, Kind, Number, Term, Type, Variable, symbol
+from theorems.language.operators import Binding
 from theorems.language.symbols import Call
 from theorems.vocabulary.common import Actions, States
 
@@ -55,7 +56,7 @@ class OverPaths(Call):
     def _infer_type(self) -> Type:
         body = self.args[3].type
         random = any(v.type.random for arg in self.args for v in arg.variables)
-        is_statement = self.label.definition.__name__ == "surely"
+        is_statement = self.label.binding is Binding.QUANTIFIER
         return Type(Kind.TRUTH if is_statement else Kind.REAL, body.axes, random)
 
     @cached_property

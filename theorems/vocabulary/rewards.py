@@ -12,6 +12,10 @@ reward_chances = Variable("reward_chances", REAL.over(States, Actions, States, R
 later_chances = Variable("reward_chances_later", reward_chances.type, r"q_{\mathrm{later}}")
 stage_reward_chances = Variable("reward_chances", REAL.over(Stages, *reward_chances.type.axes), "q")
 
+# A sequence of rewards that lists a few, and then repeats the last of them for ever.
+Steps = IndexSet("steps", "path_length")
+listed_rewards = Variable("listed_rewards", REAL.over(Steps), r"\mathrm{rewards}")
+
 
 @symbol("p")
 def joint_law(P: Term, chances: Term) -> Term:
