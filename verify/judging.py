@@ -8,7 +8,6 @@ from theorems.claim import Claim
 from theorems.language.binders import ALWAYS
 from theorems.language.operators import Op
 from theorems.trajectories import obstacle_in
-from theorems.trajectories.changing import spelled_out
 from verify.effort import Effort, effort_named
 from verify.evaluation.numbers import Untestable
 from verify.findings import Finding, TwinCheck, Verdict
@@ -48,7 +47,7 @@ def judge(
             quantity = simulated_in(claim)
             twins = _twins(claim, seed, quantity is not None) if thorough else ()
             if quantity is None:
-                problems = problems_of(spelled_out(claim, dropping), dropping)
+                problems = problems_of(claim, dropping)
                 finding = _searched(claim, Hunt(problems, budget, seed, _explorer(scheduled)), thorough)
             elif dropping:
                 raise Untestable("only a simulation rests on it, and that can show no assumption needed")

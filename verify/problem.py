@@ -7,6 +7,7 @@ from theorems.claim import Claim
 from theorems.language import INTEGER, Kind, Term, Variable, size
 from theorems.language.binders import Iterate, Reduce, ends
 from theorems.language.operators import Op
+from theorems.trajectories.changing import spelled_out
 from theorems.vocabulary.mdp import KERNEL
 from verify.evaluation.batch import Sizes, shape_of
 from verify.evaluation.numbers import Untestable
@@ -148,6 +149,7 @@ def _premises(statement: Term) -> list[Term]:
 
 def problems_of(claim: Claim, dropped: str = "") -> list[Problem]:
     """One problem for each experiment. With `dropped`, those of the claim less that assumption."""
+    claim = spelled_out(claim, dropped)
     if not dropped:
         aims = (*_premises(claim.conclusion), None)
         return [Problem(claim, experiment, aim=aim) for experiment in experiments_for(claim) for aim in aims]

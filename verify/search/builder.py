@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from theorems.language import Kind, Term, Variable
+from theorems.vocabulary.common import Stages
 from verify.evaluation.batch import Batch, Sizes, shape_of
 from verify.evaluation.evaluator import Evaluator, padded
 from verify.evaluation.exact import EXACT
@@ -35,10 +36,15 @@ class Builder:
 
     def draw(self, rng: Generator, sizes: Sizes, count: int) -> Batch:
         batch, scale = Batch(count, sizes, {}), corners.magnitudes(rng, count)
+        is_steady = rng.random(count) < 0.5
         for step in self.steps:
             limits = _limits(step, batch, FLOATS, self._gap)
             if step.equals is None:
-                batch = batch.updated({step.variable: self._drawn(step, batch, limits, scale, rng)})
+                x = self._drawn(step, batch, limits, scale, rng)
+                if step.variable.type.axes[:1] == (Stages,):
+                    # Errors pile up fastest when every stage is alike.
+                    x = np.where(padded(is_steady, x.ndim), x[:, :1], x)
+                batch = batch.updated({step.variable: x})
             batch = batch.updated({step.variable: _repaired(step, batch, limits, FLOATS)})
         return batch
 

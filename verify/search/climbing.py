@@ -7,7 +7,7 @@ from math import prod
 import numpy as np
 from numpy.random import Generator
 
-from verify.evaluation.batch import Batch
+from verify.evaluation.batch import Batch, Sizes, shape_of
 from verify.evaluation.evaluator import padded
 from verify.evaluation.numbers import Array
 from verify.search.builder import Builder
@@ -48,6 +48,29 @@ def _from_pool(pool: Array, shape: tuple[int, ...], rng: Generator) -> Array:
     ).reshape(shape)
 
 
+def stretched(batch: Batch, sizes: Sizes) -> Batch:
+    """The same instances at other sizes, with each axis's elements repeated or left out evenly."""
+    values = {}
+    for variable, x in batch.values.items():
+        for axis, length in enumerate(shape_of(variable, sizes), 1):
+            x = x.take(np.arange(length) * x.shape[axis] // length, axis)
+        values[variable] = x
+    return Batch(batch.count, sizes, values)
+
+
+def _make_regular(x: Array, noise: Array, rng: Generator) -> None:
+    """Worst cases are regular: the same at every stage, or all or nothing. Noise alone seldom gets there."""
+    count = len(x)
+    for axis in range(1, x.ndim):
+        if x.shape[axis] > 2:
+            luck, model = rng.random(count), [rng.integers(x.shape[axis])]
+            noise[luck < 0.3] = noise[luck < 0.3].take(model, axis)
+            x[luck < 0.04] = x[luck < 0.04].take(model, axis)
+    rows = np.flatnonzero(rng.random(count) < 0.08)
+    largest = np.abs(x[rows]).max(axis=-1, keepdims=True) + 1e-300
+    x[rows] = largest * np.sign(x[rows]) * np.abs(x[rows] / largest) ** 3
+
+
 def children(builder: Builder, parents: Batch, count: int, rng: Generator) -> Batch:
     brood = parents.take(rng.integers(parents.count, size=count))
     normal, uniform = _pools()
@@ -60,9 +83,11 @@ def children(builder: Builder, parents: Batch, count: int, rng: Generator) -> Ba
         # Scaling moves freely near 0 and keeps zeros; scaling the distance from 1 does the same there.
         offset = np.array([0, -1, size / 2, -size / 2, 0, 0])[style]
         slope = np.array([1.0, 1, 0, 0, 0, 0])[style]
-        share = np.where(rng.random(count) < 0.5, 1, 1.5 / x[0].size)
+        share = np.array([1, 1, 1.5 / x[0].size, x[0].size ** -0.5, 0])[rng.integers(5, size=count)]
         noise = padded(step, x.ndim) * _from_pool(normal, x.shape, rng)
         noise *= _from_pool(uniform, x.shape, rng) < padded(share, x.ndim)
+        if x.ndim > 1:
+            _make_regular(x, noise, rng)
         moved = x + np.expm1(noise) * (padded(offset, x.ndim) + padded(slope, x.ndim) * x)
         largest = 1e6 if variable.type.axes else 1e13
         changed[variable] = np.clip(moved, -largest, largest, out=moved)

@@ -14,7 +14,7 @@ from verify.findings import Instance
 from verify.problem import Problem
 from verify.search.builder import Builder
 from verify.search.choices import Choices, Enough, Explorer
-from verify.search.climbing import Elite, children
+from verify.search.climbing import Elite, children, stretched
 from verify.search.evidence import Evidence, Spot
 from verify.search.shrinking import COARSE_ROUNDINGS, Shrinker, roundings
 from verify.search.sizes import Ladders
@@ -22,6 +22,7 @@ from verify.search.violation import Reading, measure
 
 _BATCH_WORK, _GENERATION_WORK = 1_000_000, 2_000_000
 _LARGEST_BATCH, _SMALLEST_BATCH, _SMALLEST_DRAWN_BATCH = 3072, 24, 4
+_GENERATIONS_OF_A_BRIEF_SEARCH = 3
 _CHOICES_TO_SHRINK, _SHRINKING_WORK = 4, 60_000_000
 # An exact number costs hundreds of floats. Past this much work on false alarms, large ones are let go.
 _FALSE_ALARM_WORK, _SMALL_INSTANCE, _MOST_FALSE_ALARMS = 30_000, 1_500, 40
@@ -49,7 +50,14 @@ class Hunt:
 
     def run(self) -> Instance | None:
         """A certified and shrunk counterexample, or None. Either way `evidence` says what was tried."""
-        stages = (self._try_small, self._try_landmarks, self._explore, self._try_large, self._climb_far)
+        stages = (
+            self._try_small,
+            self._try_landmarks,
+            self._explore,
+            self._try_large,
+            self._climb_far,
+            self._grow,
+        )
         for stage in stages if self._effort.generations else stages[:1]:
             if self._ladders and not self._is_pointless():
                 stage()
@@ -66,7 +74,6 @@ class Hunt:
         self, spot: Spot, keeps: Callable[[Reading], Array], accepts: Callable[[Instance], bool]
     ) -> Instance | None:
         """Shrink in floats while `keeps` is true, and return the last instance that exact numbers accept."""
-        # A sum of zeros is a poor example of a series that diverges.
         is_for_undefined = spot is self.evidence.undefined_at
         builder = self._builders[spot.problem]
         shrinker = Shrinker(
@@ -74,7 +81,8 @@ class Hunt:
             self._ladders[spot.problem],
             lambda batch: keeps(self._read(builder, batch)),
             0 if is_for_undefined and not self._effort.generations else _SHRINKING_WORK,
-            is_for_undefined,
+            # Zeros make a poor example of a tight bound, or of a series that diverges.
+            shuns_zero=is_for_undefined or spot is self.evidence.tightest,
         )
         for batch in reversed(shrinker.shrink(spot.batch)):
             instance = self._work_out(builder, batch)
@@ -183,19 +191,42 @@ class Hunt:
             return self._refutes(spot, reading)
         return self._confirms(spot)
 
-    def _climb_far(self) -> None:
-        # The best of each shape: one lucky shape must not take every place.
+    def _best_of_each_shape(self) -> list[Elite]:
+        """The best first. One lucky shape must not take every place."""
         by_merit = sorted(self._elites, key=lambda elite: elite.scores[0])
         by_shape = {(e.spot.problem, *e.spot.batch.sizes.values()): e for e in by_merit}
-        best = sorted(by_shape.values(), key=lambda elite: -elite.scores[0])
-        largest = sorted(best[2:], key=lambda elite: -elite.spot.size)
-        for elite in (*best[:2], *largest[:1]):
-            # A dear claim gets fewer generations, and not more time.
-            problem, sizes = self._builders[elite.spot.problem].problem, elite.spot.batch.sizes
-            generation = problem.overhead(sizes) + self._batch_size(problem, sizes) * problem.cost(sizes)
-            affordable = -(-self._effort.generations * _GENERATION_WORK // generation)
-            if self._climb(elite, min(self._effort.generations, affordable)):
+        return sorted(by_shape.values(), key=lambda elite: -elite.scores[0])
+
+    def _climb_far(self) -> None:
+        best = self._best_of_each_shape()
+        # The smallest shapes are often tight for a dull reason, so a middling one gets a turn too.
+        middling = [elite for elite in best[1:] if max(elite.spot.batch.sizes.values(), default=0) > 2]
+        for elite in (*best[:1], *(middling or best[1:])[:1]):
+            if self._climb(elite, self._affordable(elite, self._effort.generations)):
                 return
+
+    def _grow(self) -> None:
+        """Carry the best instances to where one size is large, and climb there."""
+        generations = self._effort.generations - _GENERATIONS_OF_A_BRIEF_SEARCH
+        best = self._best_of_each_shape()
+        if generations <= 0 or not best:
+            return
+        number = best[0].spot.problem
+        builder, seeds = self._builders[number], [e.spot.batch for e in best if e.spot.problem == number]
+        for sizes in self._ladders[number].long_shapes() if builder.free else ():
+            if builder.problem.is_drawn(sizes):
+                continue
+            count = self._batch_size(builder.problem, sizes)
+            grown = builder.repair(Batch.join([stretched(each, sizes) for each in seeds[: count // 12 + 1]]))
+            elite = self._best_of(Spot(number, Batch.join([grown, builder.draw(self._rng, sizes, count)])))
+            if not elite or self._climb(elite, self._affordable(elite, generations)):
+                return
+
+    def _affordable(self, elite: Elite, generations: int) -> int:
+        """A dear claim gets fewer generations, and not more time."""
+        problem, sizes = self._builders[elite.spot.problem].problem, elite.spot.batch.sizes
+        generation = problem.overhead(sizes) + self._batch_size(problem, sizes) * problem.cost(sizes)
+        return min(generations, -(-generations * _GENERATION_WORK // generation))
 
     def _batch_size(self, problem: Problem, sizes: Sizes) -> int:
         least = _SMALLEST_DRAWN_BATCH if problem.is_drawn(sizes) else _SMALLEST_BATCH

@@ -19,7 +19,7 @@ _UNROUNDED = 80.0
 _MOST_MOVES, _MOST_AT_ONCE = 600, 12
 
 
-def complexity(batch: Batch, bits_for_zero: float = 0) -> Array:
+def complexity(batch: Batch, shuns_zero: bool = False) -> Array:
     """About how many bits it takes to write each instance down."""
     x = np.concatenate(
         [np.zeros((batch.count, 1)), *(v.reshape(batch.count, -1) for v in batch.values.values())], 1
@@ -28,8 +28,10 @@ def complexity(batch: Batch, bits_for_zero: float = 0) -> Array:
     scaled = distinct[:, None] * _DENOMINATORS
     whole = np.abs(scaled - np.round(scaled)) <= 1e-13 * np.abs(scaled)
     bits = np.where(whole, np.log2(_DENOMINATORS**2 * (1 + np.abs(scaled))), _UNROUNDED).min(axis=1)
-    bits += (distinct < 0) / 2 + (distinct == 0) * bits_for_zero
-    return np.asarray(bits[which.reshape(x.shape)].sum(axis=1))
+    bits += (distinct < 0) / 2 + (distinct == 0) * 1.25 * shuns_zero
+    # At γ = 0 most statements say nothing, and 1/2 is as easy to work with.
+    zeros = sum(x == 0 for x in batch.values.values() if x.ndim == 1) if shuns_zero else 0
+    return np.asarray(bits[which.reshape(x.shape)].sum(axis=1) + 2 * zeros)
 
 
 def roundings(batch: Batch) -> Batch:
@@ -60,7 +62,7 @@ class Shrinker:
         self, builder: Builder, ladders: Ladders, keeps: Callable[[Batch], Array], work: int, shuns_zero: bool
     ) -> None:
         self._builder, self._ladders, self._keeps, self._work = builder, ladders, keeps, work
-        self._bits = partial(complexity, bits_for_zero=1.25 * shuns_zero)
+        self._bits = partial(complexity, shuns_zero=shuns_zero)
 
     def shrink(self, batch: Batch) -> list[Batch]:
         """Ever simpler instances, starting with the given one."""

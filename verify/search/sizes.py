@@ -42,10 +42,18 @@ class Ladders:
 
     def small_corners(self) -> list[dict[str, int]]:
         """Every size at its least, and every size at 2 or as near as it comes."""
-        pairs = {
+        return [self.completed({}), self.completed(self._pairs())]
+
+    def _pairs(self) -> dict[str, int]:
+        return {
             name: next((rung for rung in rungs if rung >= 2), rungs[-1]) for name, rungs in self.rungs.items()
         }
-        return [self.completed({}), self.completed(pairs)]
+
+    def long_shapes(self) -> list[dict[str, int]]:
+        """Each set as large as can be afforded, with the other sizes at 2."""
+        sets = [name for name in self.rungs if name in self.problem.axis_sizes]
+        pairs = self._pairs()
+        return [self.completed({**pairs, name: self.affordable(name, pairs)[-1]}) for name in sets]
 
     def large_corners(self) -> list[dict[str, int]]:
         """Each size as large as can be afforded, with the others at their least."""
