@@ -58,8 +58,10 @@ def _evaluator(problem: Problem, batch: Batch) -> Evaluator:
 def _by_definition(claim: Claim, terms: Sequence[Term], rng: np.random.Generator) -> list[Evaluator]:
     # A claim that mentions every term involved gets instances that give each of them a value.
     probe = reduce(Term.__and__, (Equal(term, term) for term in terms))
-    problem = problems_of(replace(claim, conclusion=probe))[0]
-    return [_evaluator(problem, batch) for batch in _batches(problem, terms, _FLOAT_INSTANCES, rng)]
+    reached = Ladders.within_reach(problems_of(replace(claim, conclusion=probe)))[:1]
+    return [
+        _evaluator(x.problem, batch) for x in reached for batch in _batches(x, terms, _FLOAT_INSTANCES, rng)
+    ]
 
 
 def _is_steady(problem: Problem, terms: Sequence[Term], batch: Batch, rng: np.random.Generator) -> Array:
@@ -77,13 +79,13 @@ def _is_steady(problem: Problem, terms: Sequence[Term], batch: Batch, rng: np.ra
     return steady
 
 
-def _batches(problem: Problem, terms: Sequence[Term], count: int, rng: np.random.Generator) -> list[Batch]:
+def _batches(ladders: Ladders, terms: Sequence[Term], count: int, rng: np.random.Generator) -> list[Batch]:
     """Instances that meet the assumptions, at a few small sizes that differ from one another.
 
     Their numbers are moderate, since near γ = 1 or at a tie two right computations can differ.
     """
-    ladders, builder, batches = Ladders.of(problem), Builder(problem), []
-    for wanted in ((2, 3), (3, 2)) if all(ladders.rungs.values()) else ():
+    problem, builder, batches = ladders.problem, Builder(ladders.problem), []
+    for wanted in ((2, 3), (3, 2)):
         chosen: dict[str, int] = {}
         for position, name in enumerate(ladders.rungs):
             affordable = ladders.affordable(name, chosen)
@@ -137,9 +139,10 @@ def _check_floats(claim: Claim, rng: np.random.Generator) -> TwinCheck:
     name, free, count = "the float computation", set(claim.variables), 0
     relations = (term for term in unfolded(claim.conclusion) if term.label in RELATIONS)
     sides = next((term.args for term in relations if free.issuperset(term.variables)), ())
-    for problem in problems_of(claim) if sides else ():
+    for ladders in Ladders.within_reach(problems_of(claim)) if sides else ():
+        problem = ladders.problem
         builder, experiment = Builder(problem), problem.experiment
-        for batch in _batches(problem, sides, 16 * _EXACT_INSTANCES, rng):
+        for batch in _batches(ladders, sides, 16 * _EXACT_INSTANCES, rng):
             for row in range(min(batch.count, _EXACT_INSTANCES)):
                 exact = builder.exactly(batch.take([row]))
                 floats = exact.as_floats()

@@ -100,6 +100,9 @@ class Workload:
         elif isinstance(term, Call):
             below = (term.unfolded,)
         elif isinstance(term, Reduce | Table | Iterate):
+            if isinstance(term, Reduce) and not term.whole_set:
+                # Which indices take part is worked out for each outer one, even if the body is the same.
+                yield _Step((*outer, self._length(term)), recursions)
             loops = {**loops, term.bound[0]: self._length(term)}
             in_turn = in_turn | {term.bound[0]} if isinstance(term, Iterate) else in_turn - {term.bound[0]}
         for each in below:

@@ -9,7 +9,7 @@ import numpy as np
 from verify.certify import Certifier, Unmet
 from verify.effort import Effort
 from verify.evaluation.batch import Batch, Sizes
-from verify.evaluation.numbers import Array
+from verify.evaluation.numbers import Array, Untestable
 from verify.findings import Instance
 from verify.problem import Problem
 from verify.search.builder import Builder
@@ -33,7 +33,7 @@ _TRIES_FOR_EACH_INSTANCE = 4
 
 class Hunt:
     def __init__(self, problems: list[Problem], effort: Effort, seed: int, explorer: Explorer) -> None:
-        ladders = [each for each in map(Ladders.of, problems) if all(each.rungs.values())]
+        ladders = Ladders.within_reach(problems)
         self._ladders, self._builders = ladders, [Builder(each.problem) for each in ladders]
         self._effort, self._seed, self._explorer = effort, seed, explorer
         self._rng, for_tests = np.random.default_rng(seed).spawn(2)
@@ -66,6 +66,8 @@ class Hunt:
         else:
             self._bear_out()
         if not self._refutation:
+            if not self._certifier.tests_left:
+                raise Untestable("simulation suggests that it fails, but no fresh test could confirm that")
             return None
         spot, certified = self._refutation
         return self.simplest(spot, lambda read: read.score > 0, lambda x: x.holds is False) or certified

@@ -1,16 +1,19 @@
 """The sizes at which to try a problem."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from theorems.language import Number
 from verify.evaluation.batch import Batch, Sizes
 from verify.evaluation.evaluator import Evaluator
 from verify.evaluation.floats import FLOATS
+from verify.evaluation.numbers import Untestable
 from verify.problem import LARGEST_INSTANCE, Problem
 
 # A rung that is repeated is drawn more often.
 _AXES = (1, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 8, 12, 16)
 _LOOPS = (0, 1, 2, 3, 4, 5, 6, 8, 12, 16, 32, 64, 256, 1024, 4096)
+_OUT_OF_REACH = 40 * LARGEST_INSTANCE
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,15 @@ class Ladders:
         return Ladders(
             problem, {name: _rungs(problem, name) for name in problem.sizes if name not in derived}
         )
+
+    @staticmethod
+    def within_reach(problems: Sequence[Problem]) -> list["Ladders"]:
+        """Those of the problems that have an instance small enough to compute."""
+        possible = [each for each in map(Ladders.of, problems) if all(each.rungs.values())]
+        reached = [each for each in possible if each.problem.cost(each.completed({})) <= _OUT_OF_REACH]
+        if possible and not reached:
+            raise Untestable("the sizes that it assumes are too large to compute")
+        return reached
 
     def completed(self, chosen: Sizes) -> dict[str, int]:
         """The chosen sizes, the least of each other one, and those that follow from them."""
