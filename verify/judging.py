@@ -8,6 +8,7 @@ from theorems.claim import Claim
 from theorems.language.binders import ALWAYS
 from theorems.language.operators import Op
 from theorems.trajectories import obstacle_in
+from theorems.trajectories.changing import still_assumed
 from verify.effort import Effort, effort_named
 from verify.evaluation.numbers import Untestable
 from verify.findings import Finding, TwinCheck, Verdict
@@ -55,6 +56,9 @@ def judge(
                 finding = observe(claim, quantity, seed, budget)
     except Untestable as error:
         return Finding(claim, Verdict.UNDECIDED, str(error))
+    if finding.verdict is Verdict.HELD and (kept := still_assumed(claim)):
+        reason = f"it held with '{kept[0]}', which can be dropped only for one discounted MDP"
+        finding = replace(finding, verdict=Verdict.UNDECIDED, reason=reason)
     broken = next((twin for twin in twins if twin.disagreement), None)
     if broken and finding.verdict is not Verdict.REFUTED:
         reason = f"{broken.name} disagrees with {broken.quantity}: {broken.disagreement}"

@@ -28,24 +28,43 @@ _OPTIMAL = (optimal.optimal_value, optimal.optimal_q, optimal.optimal_policy)
 
 
 class _OutOfReach(Exception):
-    """The claim compares models, or binds a table: it has no one reading without the assumption."""
+    """The claim has stages, data or a second model, and so no one reading without the assumption."""
 
 
 def spelled_out(claim: Claim, dropped: str = "") -> Claim:
     """The claim with `markov` and `stationary` as formulas, if it is to do without them and they matter."""
-    silent = {each.name for each in claim.setting.assumptions if not each.conditions}
-    names = [name for name in _LATER if name in silent and (name == dropped or claim.drops(name))]
-    if not names or claim.setting.name != "mdp":
-        return claim
-    later = {now: then for name in names for now, then in _LATER[name].items()}
-    rewrite = _Rewriting(later)
     try:
-        conclusion = rewrite(claim.conclusion)
-        own = tuple(_restated(each, *rewrite.assumed(each.conditions)) for each in claim.assumptions)
+        return _spelled_out(claim, dropped)
     except _OutOfReach:
         return claim
+
+
+def still_assumed(claim: Claim) -> list[str]:
+    """Those of the two that the claim says it does without, but that its instances meet all the same."""
+    try:
+        _spelled_out(claim, "")
+    except _OutOfReach:
+        return _to_relax(claim, "")
+    return []
+
+
+def _to_relax(claim: Claim, dropped: str) -> list[str]:
+    silent = {each.name for each in claim.setting.assumptions if not each.conditions}
+    return [name for name in _LATER if name in silent and (name == dropped or claim.drops(name))]
+
+
+def _spelled_out(claim: Claim, dropped: str) -> Claim:
+    if not (names := _to_relax(claim, dropped)):
+        return claim
+    if claim.setting.name != "mdp" or any(variable.type.random for variable in claim.variables):
+        raise _OutOfReach
+    later = {now: then for name in names for now, then in _LATER[name].items()}
+    rewrite = _Rewriting(later)
     changed = replace(
-        claim, setting=_setting(claim.setting, names, later), conclusion=conclusion, assumptions=own
+        claim,
+        setting=_setting(claim.setting, names, later),
+        conclusion=rewrite(claim.conclusion),
+        assumptions=tuple(_restated(each, *rewrite.assumed(each.conditions)) for each in claim.assumptions),
     )
     matters = _LATER[dropped] if dropped in names else later
     return changed if set(matters.values()) & set(changed.variables) else claim
@@ -86,7 +105,7 @@ class _Rewriting:
     def __call__(self, term: Term) -> Term:
         if isinstance(term, Binder) and self.later.keys() & set(term.bound):
             raise _OutOfReach
-        if self.later.keys().isdisjoint(term.variables) or not term.args:
+        if not term.args:
             return term
         if isinstance(term, OverPaths):
             self._require_one_model(*term.args[:2])

@@ -152,7 +152,7 @@ def _of_kind(term: Term, is_statement: bool) -> Term:
 def obstacle_in(conclusion: Term, conditions: Sequence[Term] = ()) -> str:
     """Why what a claim says of trajectories cannot be computed, if it cannot."""
     for term in (*_assumed(conclusion), *conditions):
-        if found := next((part for part in term.walk() if part.label in _ON_EVERY), None):
+        for found in (part for part in term.walk() if part.label in _ON_EVERY):
             return (
                 f"that {found} holds almost surely can be tested as a conclusion, but not assumed or denied"
             )
