@@ -34,6 +34,15 @@ class Builder:
         """Keep further from a limit such as γ < 1, where floats have been seen to mislead."""
         self._gap = min(10 * self._gap, _WIDEST_GAP)
 
+    def sibling(self, variable: Variable) -> Variable | None:
+        """The last earlier table of the same type, such as P for P̃."""
+        if not variable.type.axes or self.problem.experiment.supplies:
+            return None
+        earlier = [other for other in self.free[: self.free.index(variable)] if other.type == variable.type]
+        # Of a reward and a policy, which have one type, only like goes with like.
+        is_a_law = {step.variable: step.sums_to_one for step in self.steps}
+        return next((other for other in reversed(earlier) if is_a_law[other] == is_a_law[variable]), None)
+
     def draw(self, rng: Generator, sizes: Sizes, count: int) -> Batch:
         batch, scale = Batch(count, sizes, {}), corners.magnitudes(rng, count)
         is_steady = rng.random(count) < 0.5
@@ -87,9 +96,8 @@ class Builder:
                 unit = np.where(spanning, np.linspace(0, 1, shape[-1]), unit)
             width = padded(scale if shape else corners.wide_magnitudes(rng, batch.count), unit.ndim)
             x = _spread(unit, low, high, 4 * width if variable.type.kind is Kind.INTEGER else width, rng)
-        siblings = [other for other in batch.values if other.type == variable.type and other in self.free]
-        if siblings and shape and not self.problem.experiment.supplies:
-            x = corners.near(rng, x, batch.values[siblings[-1]], may_shift=not step.sums_to_one)
+        if (sibling := self.sibling(variable)) is not None:
+            x = corners.near(rng, x, batch.values[sibling], may_shift=not step.sums_to_one)
         return np.where(rng.random(batch.count) < 0.7, step.tight_side * np.inf, x) if step.tight_side else x
 
 

@@ -7,30 +7,45 @@ from math import prod
 import numpy as np
 from numpy.random import Generator
 
+from theorems.language import Variable
 from verify.evaluation.batch import Batch, Sizes, shape_of
 from verify.evaluation.evaluator import padded
 from verify.evaluation.numbers import Array
 from verify.search.builder import Builder
 from verify.search.evidence import Spot
 
-_POOL, _PARENTS = 2**18, 6
+_POOL, _BEST_OF_ALL, _CHILDREN_EACH = 2**18, 4, 16
 
 
 @dataclass(frozen=True)
 class Elite:
-    """The few instances of one shape that came nearest to failing, the nearest first."""
+    """The instances of one shape that came nearest to failing, in all or in a niche, the nearest first."""
 
     spot: Spot
     scores: Array
+    niches: Array
 
     @staticmethod
-    def among(spot: Spot, scores: Array) -> "Elite":
-        best = np.argsort(-scores, kind="stable")[:_PARENTS]
-        return Elite(Spot(spot.problem, spot.batch.take(best)), scores[best])
+    def among(spot: Spot, scores: Array, niches: Array) -> "Elite":
+        order = np.argsort(-scores, kind="stable")
+        in_niche = niches[order].T[:, None] == np.arange(niches.max() + 1)[:, None]
+        best = order[np.union1d(in_niche.argmax(axis=-1), np.arange(min(_BEST_OF_ALL, len(order))))]
+        return Elite(Spot(spot.problem, spot.batch.take(best)), scores[best], niches[best])
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (self.spot.problem, *self.spot.batch.sizes.values())
+
+    @property
+    def promise(self) -> float:
+        """Higher where every niche comes near to failing, and not only the dull one."""
+        return float(self.scores[0] + np.maximum(self.scores, self.scores[0] - 1).mean())
 
     def with_those_of(self, other: "Elite") -> "Elite":
         both = Spot(self.spot.problem, Batch.join([self.spot.batch, other.spot.batch]))
-        return Elite.among(both, np.concatenate([self.scores, other.scores]))
+        return Elite.among(
+            both, np.concatenate([self.scores, other.scores]), np.concatenate([self.niches, other.niches])
+        )
 
 
 @cache
@@ -72,13 +87,15 @@ def _make_regular(x: Array, noise: Array, rng: Generator) -> None:
 
 
 def children(builder: Builder, parents: Batch, count: int, rng: Generator) -> Batch:
-    brood = parents.take(rng.integers(parents.count, size=count))
+    brood = parents.take(
+        rng.integers(min(parents.count, max(_BEST_OF_ALL, count // _CHILDREN_EACH)), size=count)
+    )
     normal, uniform = _pools()
     # Long steps explore, and short ones home in on a narrow peak.
     step = 2 * 10 ** rng.uniform(-3, 0, count)
-    changed = {}
+    changed: dict[Variable, Array] = {}
     for variable in builder.free:
-        x = brood.values[variable]
+        x = brood.values[variable].copy()
         style, size = rng.integers(6, size=count), max(1.0, float(np.abs(parents.values[variable][0]).max()))
         # Scaling moves freely near 0 and keeps zeros; scaling the distance from 1 does the same there.
         offset = np.array([0, -1, size / 2, -size / 2, 0, 0])[style]
@@ -89,6 +106,13 @@ def children(builder: Builder, parents: Batch, count: int, rng: Generator) -> Ba
         if x.ndim > 1:
             _make_regular(x, noise, rng)
         moved = x + np.expm1(noise) * (padded(offset, x.ndim) + padded(slope, x.ndim) * x)
+        if (sibling := builder.sibling(variable)) is not None:
+            # A second model goes where the first goes, and what matters is how far apart they stay.
+            apart = np.array([0, 1, 1, 0.5, 2, np.nan, np.nan, np.nan])[rng.integers(8, size=count)]
+            difference = brood.values[variable] - brood.values[sibling]
+            moved = np.where(
+                padded(apart >= 0, x.ndim), changed[sibling] + padded(apart, x.ndim) * difference, moved
+            )
         largest = 1e6 if variable.type.axes else 1e13
         changed[variable] = np.clip(moved, -largest, largest, out=moved)
     return builder.repair(builder.tightened(brood.updated(changed), rng.random(count) < 0.7))

@@ -88,9 +88,10 @@ def distributions(rng: Generator, count: int, shape: tuple[int, ...], state_axis
 
 
 def near(rng: Generator, x: Array, other: Array, may_shift: bool) -> Array:
-    """`x`, with some instances moved to a small step from `other`: towards `x`, or all by one amount."""
+    """`x`, with some instances at `other` or a small step from it: towards `x`, or all by one amount."""
     count = len(x)
     shape = (count,) + (1,) * (x.ndim - 1)
-    style, step = rng.integers(6, size=shape), _tiny(rng, shape, 3)
+    style, step = rng.integers(8, size=shape), _tiny(rng, shape, 3)
+    step *= style != 3
     shifted = other + np.where(rng.random(shape) < 0.5, step, -step) if may_shift else other
-    return np.where(style == 0, shifted, np.where(style < 3, other + step * (x - other), x))
+    return np.where(style == 0, shifted, np.where(style < 4, other + step * (x - other), x))

@@ -40,7 +40,7 @@ class Hunt:
         self._certifier = Certifier(for_tests)
         self._work, self._tried = 0, dict[Choices, bool]()
         self._false_alarms, self._false_alarm_work = 0, 0
-        self._elites: list[Elite] = []
+        self._elites: dict[tuple[int, ...], Elite] = {}
         # A problem with no free parameter has one instance of each size.
         self._constants: set[tuple[object, ...]] = set()
         shapes = sum(prod(len(set(rungs)) for rungs in each.rungs.values()) for each in ladders)
@@ -195,9 +195,7 @@ class Hunt:
 
     def _best_of_each_shape(self) -> list[Elite]:
         """The best first. One lucky shape must not take every place."""
-        by_merit = sorted(self._elites, key=lambda elite: elite.scores[0])
-        by_shape = {(e.spot.problem, *e.spot.batch.sizes.values()): e for e in by_merit}
-        return sorted(by_shape.values(), key=lambda elite: -elite.scores[0])
+        return sorted(self._elites.values(), key=lambda elite: -elite.promise)
 
     def _climb_far(self) -> None:
         best = self._best_of_each_shape()
@@ -219,7 +217,7 @@ class Hunt:
             if builder.problem.is_drawn(sizes):
                 continue
             count = self._batch_size(builder.problem, sizes)
-            grown = builder.repair(Batch.join([stretched(each, sizes) for each in seeds[: count // 12 + 1]]))
+            grown = builder.repair(Batch.join([stretched(each, sizes) for each in seeds[: count // 24 + 1]]))
             elite = self._best_of(Spot(number, Batch.join([grown, builder.draw(self._rng, sizes, count)])))
             if not elite or self._climb(elite, self._affordable(elite, generations)):
                 return
@@ -243,7 +241,7 @@ class Hunt:
         if self._refutes(spot, reading):
             return None
         # What failed only in floats must have no children: they would climb on rounding errors.
-        return Elite.among(spot, np.where(reading.score > 0, -np.inf, reading.score))
+        return Elite.among(spot, np.where(reading.score > 0, -np.inf, reading.score), reading.niches)
 
     def _climb(self, elite: Elite, generations: int) -> bool:
         number, sizes = elite.spot.problem, elite.spot.batch.sizes
@@ -255,7 +253,8 @@ class Hunt:
             if not (best := self._best_of(Spot(number, brood))):
                 return True
             elite = best.with_those_of(elite)
-        self._elites.append(elite)
+        earlier = self._elites.get(elite.shape)
+        self._elites[elite.shape] = elite.with_those_of(earlier) if earlier else elite
         return False
 
     def _read(self, builder: Builder, batch: Batch) -> Reading:

@@ -15,6 +15,7 @@ from verify.evaluation.evaluator import Evaluator, Scope
 from verify.evaluation.floats import FLOATS, tie_width
 from verify.evaluation.numbers import OPEN, Array
 from verify.problem import GROUPS, RUNS_IN_A_GROUP, Problem
+from verify.search.niches import niches
 
 # A gap below this share of the numbers that were added or subtracted may be rounding alone.
 _ROUNDING = 1e-9
@@ -41,6 +42,7 @@ class Reading:
     large: Array
     ratio: Array
     at_risk: Array
+    niches: Array
 
 
 def measure(problem: Problem, batch: Batch, rng: Generator) -> Reading:
@@ -95,7 +97,16 @@ def _reading(problem: Problem, evaluator: Evaluator, count: int, groups: int) ->
     defined = evaluator.almost_surely(problem.claim.conclusion)[::groups] != OPEN
     score = np.where(met, np.maximum(score, _UNMET / 2), _UNMET - shortfall)
     usable = met & defined
-    return Reading(met, defined, score, small, large, np.where(usable, ratio, np.nan), usable & (at_risk > 0))
+    return Reading(
+        met,
+        defined,
+        score,
+        small,
+        large,
+        np.where(usable, ratio, np.nan),
+        usable & (at_risk > 0),
+        niches(problem.claim.conclusion, evaluator)[::groups],
+    )
 
 
 # A margin travels with its two sides, their ratio, and whether the claim was at risk.
