@@ -3,10 +3,11 @@
 import numerics
 from theorems.claim import Assumption, Claim, Twin
 from theorems.entry import Pitfall, Result, learning_theory
-from theorems.language import Equal, IndexSet, Max, Table, Term, Variable, index
-from theorems.settings import MDP
+from theorems.language import Equal, IndexSet, Max, Pr, Table, Term, Variable, index, log, sqrt
+from theorems.settings import GENERATIVE, MDP
 from theorems.settings.common import distributions
-from theorems.vocabulary.common import Actions, States, gamma, s
+from theorems.vocabulary import samples
+from theorems.vocabulary.common import A, Actions, S, States, T, a, delta, gamma, n, s
 from theorems.vocabulary.mdp import KERNEL, PER_PAIR, P, P_hat, pi, r, r_hat
 from theorems.vocabulary.model import M, Model
 
@@ -90,16 +91,70 @@ def _covering(name: str, error: Term, words: str) -> Claim:
     return Claim(name, MDP, Q_plus >= M.Q_star, (covers,), words=words)
 
 
+def _optimistic(bonus: Term) -> Term:
+    """With probability at least 1 - δ, planning in the sampled model with this bonus is optimistic."""
+    return Pr(~(Model(samples.P_hat, samples.r_hat + bonus).Q_star >= M.Q_star)) <= delta
+
+
+def _hoeffding_bonus(shares: Term) -> Term:
+    return Table((s, a), sqrt(log(shares / delta) / (2 * samples.N[s, a])) / (1 - gamma))
+
+
 BONUS_OPTIMISM = Result(
     id="bonus-optimism",
     title="Optimism from a bonus",
     topic="optimism",
     source=learning_theory("29.11"),
     summary="A bonus that covers the model's one-step error makes the planned action values optimistic.",
-    parts=(_covering("covering", reward_error + transition_error, "Plan in the model, with b added to r̂."),),
-    proof="The optimistic operator lifts Q*, so by bellman-monotone its fixed point lies above Q*.",
+    parts=(
+        _covering("covering", reward_error + transition_error, "Plan in the model, with b added to r̂."),
+        Claim(
+            "sampled",
+            GENERATIVE,
+            _optimistic(_hoeffding_bonus(S * A)),
+            without=("equal-counts",),
+            words="With samples at every pair, this bonus is large enough with probability at least 1 - δ.",
+            twins=(Twin(_hoeffding_bonus(S * A), numerics.optimism_bonus, (samples.N, delta, gamma)),),
+        ),
+        Claim(
+            "adaptive",
+            GENERATIVE,
+            _optimistic(_hoeffding_bonus(S * A * T)),
+            (Assumption("horizon", samples.N <= T, words="No count exceeds T."),),
+            without=("equal-counts", "fixed-n"),
+            words="If the data decide the counts, δ is shared among all T of them too.",
+        ),
+    ),
+    proof=(
+        "The optimistic operator lifts Q*, so by bellman-monotone its fixed point lies above Q*. With "
+        "samples, apply one side of hoeffding-tail to R + γV*(S'), which lies in [0, 1/(1 - γ)]."
+    ),
+    notes=(
+        "The bonus has no value at a pair that was never sampled, so it needs N(s,a) ≥ 1.",
+        "The listing's bonus 1.2/√N is a tuned constant, with no guarantee. To be the text's bonus it "
+        "would need SAT/δ = 4.22, and SA alone is 6 there.",
+    ),
     near_misses=(
         _covering("covers-transitions", reward_error, "The bonus covers the rewards' error alone."),
         _covering("covers-rewards", transition_error, "The bonus covers the transitions' error alone."),
     ),
+)
+
+UNSCALED_BONUS = Pitfall(
+    id="unscaled-bonus",
+    title="A bonus on the scale of the rewards",
+    topic="optimism",
+    source=learning_theory("29.11"),
+    summary=(
+        "The bonus √(log(SAT/δ)/N) covers the error in a reward. A missed transition costs a value, "
+        "which can be 1/(1 - γ) times as large."
+    ),
+    claim=Claim(
+        "unscaled",
+        GENERATIVE,
+        _optimistic(sqrt(log(S * A * T / delta) / n)),
+        (Assumption("all-steps", Equal(T, S * A * n), words="T counts all the samples."),),
+    ),
+    repair="Scale the bonus by 1/(1 - γ).",
+    repaired_by=BONUS_OPTIMISM.id,
 )

@@ -4,7 +4,7 @@ No float and no twin enters: every assumption and both sides are computed again 
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from flint import arb, ctx, fmpq
@@ -16,17 +16,18 @@ from theorems.language.operators import RELATIONS, Op
 from theorems.language.symbols import Call
 from verify import stored
 from verify.evaluation import scalars
-from verify.evaluation.batch import Batch, Outcomes
+from verify.evaluation.batch import Batch
 from verify.evaluation.confidence import Sampled
 from verify.evaluation.evaluator import Evaluator, padded
 from verify.evaluation.exact import EXACT
 from verify.evaluation.numbers import OPEN, Array
 from verify.findings import Instance, Method, Side
-from verify.problem import Problem
+from verify.problem import GROUPS, RUNS_IN_A_GROUP, Problem
 
 _PRECISIONS = (128, 512, 4096)
-ERROR_PER_CLAIM, TESTS_PER_CLAIM = 1e-9, 4
-_MOST_RUNS, _MOST_WORK = 50_000, 300_000_000
+ERROR_PER_CLAIM, TESTS_PER_CLAIM = 1e-9, 12
+_RUNS = (400, 3_000, 24_000)
+_MOST_DRAWING, _MOST_EVALUATING = 300_000_000, 3_000_000
 
 
 class Unmet(stored.BadInstance):
@@ -49,7 +50,7 @@ class Certifier:
             # These come first, since outcomes mean nothing unless their chances are a law.
             _require(problem, Evaluator(EXACT, batch), False, defined)
             if problem.is_drawn(batch.sizes):
-                return _explained(problem, self._sampled(problem, batch), Method.STATISTICAL)
+                return self._tested(problem, batch)
             outcomes = problem.experiment.outcomes(batch, EXACT)
             _require(problem, Evaluator(EXACT, batch, outcomes), True, defined)
         for bits in _PRECISIONS:
@@ -57,31 +58,35 @@ class Certifier:
                 instance = _explained(
                     problem, Evaluator(EXACT, _with_definitions(batch, defined), outcomes), None
                 )
-            if instance.holds is not None or instance.method is Method.EXACT:
+            if instance.holds is not None or instance.method is Method.EXACT or instance.is_undefined:
                 break
         return instance
 
-    def _sampled(self, problem: Problem, batch: Batch) -> Sampled:
+    def _tested(self, problem: Problem, batch: Batch) -> Instance:
+        """A few rounds of fresh draws, each larger than the last and with its own share of the error."""
         if any(map(problem.is_random, problem.conditions)):
             raise Unmet("drawn outcomes cannot show that an assumption on them always holds")
         if not self.tests_left:
             raise Unmet("the claim's statistical tests are used up")
         self.tests_left -= 1
-        experiment = problem.experiment
-        runs = min(_MOST_RUNS, _MOST_WORK // experiment.cost(batch.sizes, drawn=True))
-        records, times = np.unique(
-            experiment.draw(batch.as_floats(), runs, self.rng)[0], axis=0, return_counts=True
-        )
-        if len(records) == 1:
-            # A single outcome would pass for no randomness at all.
-            records, times = records.repeat(2, 0), np.array([runs - 1, 1])
-        drawn = Outcomes(EXACT.integers(times)[None] / runs, experiment.read(records[None], batch, EXACT))
-        enclosures = {
-            term: np.full((1, 1, *drawn.values[term].shape[2:]), scalars.between(fmpq(low), fmpq(high)))
-            for term, (low, high) in experiment.extremes(batch).items()
-        }
-        extremes = Outcomes(np.full((1, 1), scalars.ONE), enclosures)
-        return Sampled(batch, drawn, extremes, runs, ERROR_PER_CLAIM / TESTS_PER_CLAIM)
+        experiment, instance = problem.experiment, None
+        drawing = experiment.cost(batch.sizes, drawn=True)
+        evaluating = problem.exact_cost(batch.sizes) // (GROUPS * RUNS_IN_A_GROUP) - drawing
+        for runs in _RUNS:
+            if instance and runs * drawing > _MOST_DRAWING:
+                break
+            drawn = experiment.draw(batch.as_floats(), runs, self.rng)[0]
+            records, times = np.unique(drawn, axis=0, return_counts=True)
+            if instance and len(records) * evaluating > _MOST_EVALUATING:
+                break
+            error = ERROR_PER_CLAIM / (TESTS_PER_CLAIM * len(_RUNS))
+            instance = _explained(
+                problem, Sampled(experiment, batch, records, times, error), Method.STATISTICAL
+            )
+            if instance.holds is not None or instance.is_undefined:
+                break
+        assert instance
+        return instance
 
 
 def _irrational_definitions(problem: Problem, batch: Batch) -> dict[Variable, Term]:
@@ -139,6 +144,12 @@ def _explained(problem: Problem, evaluator: Evaluator, method: Method | None) ->
         x.dtype == object and not isinstance(x.flat[0], fmpq | scalars.Extended)
         for x in evaluator.top.cache.values()
     )
+    if truth == OPEN and evaluator.has_open_outcomes and _has_undefined_outcomes(evaluator):
+        # The outcomes without a value decide the matter, so the instance decides nothing.
+        left, right = (
+            replace(side, value="undefined", approximately=None) if side.value[0] == "[" else side
+            for side in (left, right)
+        )
     told = {v for each in experiment.conditions for v in each.variables} - set(problem.claim.variables)
     return Instance(
         values=stored.written(problem, batch),
@@ -155,6 +166,11 @@ def _explained(problem: Problem, evaluator: Evaluator, method: Method | None) ->
         at=tuple(locator.at),
         method=method or (Method.INTERVAL if has_balls else Method.EXACT),
     )
+
+
+def _has_undefined_outcomes(evaluator: Evaluator) -> bool:
+    random = (x for term, x in evaluator.top.cache.items() if term.type.random and x.dtype == object)
+    return any(scalars.is_undefined(entry) for x in random for entry in x.flat)
 
 
 def _listed(x: Array) -> str:

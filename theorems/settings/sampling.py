@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from theorems.claim import Assumption, Setting
-from theorems.language import Equal, Sum, Variable
+from theorems.language import Equal, Variable
 from theorems.settings.common import PARAMETERS, RANGES, unit_range
 from theorems.settings.mdp import MDP, dynamics
-from theorems.vocabulary.common import indices_of, n
+from theorems.vocabulary.common import n
 from theorems.vocabulary.mdp import POLICIES, P, R_max, r
 from theorems.vocabulary.norms import rows_sum_to_one
 from theorems.vocabulary.samples import N, P_hat, X, estimate_of, mu, r_hat, reward, sigma2
@@ -34,9 +34,8 @@ SAMPLES = Setting(
 
 
 def with_laws(setting: Setting, *laws: Variable) -> Setting:
-    """The setting in which each of these tables is a law over all its entries."""
-    totals = [Sum(at := indices_of(*law.type.axes), law[at]) for law in laws]
-    declared = (*(law >= 0 for law in laws), *(Equal(total, 1) for total in totals))
+    """The setting in which each of these vectors is declared to be a law."""
+    declared = (*(law >= 0 for law in laws), *map(rows_sum_to_one, laws))
     return replace(setting, ranges=(*setting.ranges, *declared))
 
 

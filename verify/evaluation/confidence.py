@@ -5,25 +5,38 @@ from math import log
 import numpy as np
 from flint import arb, fmpq
 
-from theorems.language import Term
+from theorems.language import Max, Min, Term, index
+from theorems.language.operators import Op
 from verify.evaluation import scalars
 from verify.evaluation.batch import Batch, Outcomes
 from verify.evaluation.evaluator import Evaluator, Scope
 from verify.evaluation.exact import EXACT
 from verify.evaluation.numbers import OPEN, Array
 from verify.evaluation.scalars import Scalar
+from verify.experiments.base import Experiment
 
 
 class Sampled(Evaluator):
-    """All its intervals hold together, except with probability `error`.
+    """Each of `records` was drawn `times` times. All the intervals hold, except with probability `error`."""
 
-    `extremes` has a single outcome, made of balls that enclose every outcome that could be drawn.
-    """
-
-    def __init__(self, batch: Batch, drawn: Outcomes, extremes: Outcomes, runs: int, error: float) -> None:
+    def __init__(
+        self, experiment: Experiment, batch: Batch, records: Array, times: Array, error: float
+    ) -> None:
+        self._runs, self._error, self._averages = int(times.sum()), error, 0
+        if len(records) == 1:
+            # A single outcome would pass for no randomness at all.
+            records, times = records.repeat(2, 0), np.array([self._runs - 1, 1])
+        drawn = experiment.observed(EXACT.integers(times)[None] / self._runs, records[None], batch, EXACT)
         super().__init__(EXACT, batch, drawn)
-        self._anywhere = _Enclosing(EXACT, batch, extremes)
-        self._runs, self._error, self._averages = runs, error, 0
+        # One outcome, made of balls that enclose every outcome that could be drawn.
+        enclosures = {
+            term: np.full(
+                (1, 1, *(batch.sizes[axis.size] for axis in term.type.axes)),
+                scalars.between(fmpq(low), fmpq(high)),
+            )
+            for term, (low, high) in experiment.extremes(batch).items()
+        }
+        self._anywhere = _Enclosing(EXACT, batch, Outcomes(np.full((1, 1), scalars.ONE), enclosures))
 
     def expectation(self, body: Term, scope: Scope) -> Array:
         mean = super().expectation(body, scope)
@@ -47,8 +60,20 @@ class Sampled(Evaluator):
 
 
 class _Enclosing(Evaluator):
+    def value(self, term: Term, scope: Scope | None = None) -> Array:
+        if term.label is Op.ENTRY and term.args[1].type.random and term.args[1].type.within:
+            # A random index could pick any entry.
+            table, any_one = term.args[0], index("<any>", term.args[1].type.within)
+            ends = (self.value(fold(any_one, table[any_one]), scope) for fold in (Min, Max))
+            return np.asarray(np.frompyfunc(_hull, 2, 1)(*ends))
+        return super().value(term, scope)
+
     def indicator(self, truth: Array) -> Array:
         return np.where(truth == OPEN, scalars.between(scalars.ZERO, scalars.ONE), super().indicator(truth))
+
+
+def _hull(low: Scalar, high: Scalar) -> Scalar:
+    return scalars.between(low, high) if scalars.is_finite(low + high) == 1 else scalars.UNDEFINED
 
 
 def _interval(mean: Scalar, span: Scalar, level: float) -> Scalar:

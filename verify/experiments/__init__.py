@@ -5,7 +5,7 @@ A structural assumption is dropped by choosing a wider experiment, so each one h
 
 from theorems.claim import Claim
 from verify.experiments import bandits, sampling
-from verify.experiments.base import Experiment
+from verify.experiments.base import Experiment, own_conditions
 from verify.experiments.finite_space import on_any_space
 
 _BY_SETTING = {
@@ -18,4 +18,9 @@ _BY_SETTING = {
 def experiments_for(claim: Claim) -> list[Experiment]:
     """Every kind of experiment that meets the claim's structural assumptions."""
     of_setting = _BY_SETTING.get(claim.setting.name)
-    return (of_setting(claim) if of_setting else []) or [on_any_space(claim)]
+    found = (of_setting(claim) if of_setting else []) or [on_any_space(claim)]
+    for each in found:
+        # Drawn outcomes could not show that an assumption on them always holds.
+        kept = map(each.on_support, own_conditions(claim))
+        each.can_draw &= not any(v.type.random for condition in kept for v in condition.variables)
+    return found

@@ -4,14 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import comb, prod
 
+import numpy as np
 from flint import fmpq, fmpq_poly
 
 import numerics
-from theorems.language import Variable
+from theorems.settings.bandit import ALGORITHMS
 from verify.evaluation import scalars
 from verify.evaluation.numbers import OPEN, Array, Untestable
-
-exploration = Variable("exploration")
 
 Law = list[fmpq]
 Pulls = Sequence[int]
@@ -65,20 +64,43 @@ def _thompson(t: int, pulls: Pulls, sums: Sums, epsilon: fmpq) -> Law:
     ]
 
 
+def _greedy(t: int, pulls: Pulls, sums: Sums, epsilon: fmpq) -> Law:
+    return _leader(pulls, sums, scalars.ZERO)
+
+
+def _worst(t: int, pulls: Pulls, sums: Sums, epsilon: fmpq) -> Law:
+    return _leader(pulls, [-total for total in sums], scalars.ZERO)
+
+
+class _Worst:
+    """Greedy for the lowest mean."""
+
+    def probabilities(self, t: int, pulls: Array, sums: Array) -> Array:
+        return numerics.Greedy().probabilities(t, pulls, -sums)
+
+    def choose(self, t: int, pulls: Array, sums: Array, rng: np.random.Generator) -> Array:
+        return numerics.Greedy().choose(t, pulls, -sums, rng)
+
+
 @dataclass(frozen=True)
 class NamedAlgorithm:
-    """`exact` and `twin` both take the exploration rate, which is 0 for those that have none."""
+    """`exact` and `twin` both take an exploration rate, which only ε-greedy uses."""
 
     name: str
-    words: str
     exact: Callable[[int, Pulls, Sums, fmpq], Law]
     twin: Callable[[Array], numerics.Algorithm]
+    is_deterministic: bool = False
+
+    @property
+    def words(self) -> str:
+        return ALGORITHMS.get(self.name, "pulling each arm once, then the one that looks worst")
 
 
-UCB = NamedAlgorithm("ucb", "UCB", _ucb, lambda _: numerics.UCB())
-GREEDY = NamedAlgorithm("greedy", "greedy", _epsilon_greedy, lambda _: numerics.Greedy())
-EPSILON_GREEDY = NamedAlgorithm("epsilon-greedy", "ε-greedy", _epsilon_greedy, numerics.EpsilonGreedy)
-THOMPSON = NamedAlgorithm("thompson", "Thompson sampling", _thompson, lambda _: numerics.Thompson())
-UNIFORM = NamedAlgorithm("uniform", "uniform play", _uniform, lambda _: numerics.Uniform())
+UCB = NamedAlgorithm("ucb", _ucb, lambda _: numerics.UCB(), is_deterministic=True)
+GREEDY = NamedAlgorithm("greedy", _greedy, lambda _: numerics.Greedy(), is_deterministic=True)
+EPSILON_GREEDY = NamedAlgorithm("epsilon-greedy", _epsilon_greedy, numerics.EpsilonGreedy)
+THOMPSON = NamedAlgorithm("thompson", _thompson, lambda _: numerics.Thompson())
+UNIFORM = NamedAlgorithm("uniform", _uniform, lambda _: numerics.Uniform())
+WORST = NamedAlgorithm("worst", _worst, lambda _: _Worst(), is_deterministic=True)
 
-ALGORITHMS = (UCB, GREEDY, EPSILON_GREEDY, THOMPSON, UNIFORM)
+NAMED = (UCB, GREEDY, EPSILON_GREEDY, THOMPSON, UNIFORM, WORST)

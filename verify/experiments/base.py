@@ -1,34 +1,32 @@
 """What every experiment provides, and the finite laws from which they are built."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, field
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
 
 from theorems.claim import Claim
-from theorems.language import REAL, IndexSet, Term, Variable
-from theorems.language.operators import RELATIONS
+from theorems.language import Term, Variable
+from theorems.language.binders import Fold, Reduce
+from theorems.language.operators import RELATIONS, Op
 from theorems.language.symbols import Call
 from theorems.vocabulary.norms import rows_sum_to_one
+from theorems.vocabulary.probability import is_bernoulli
 from verify.evaluation.batch import Batch, Outcomes, Sizes
 from verify.evaluation.numbers import Array, Numbers
 
-Atoms = IndexSet("values", "atoms")
-FEW_ATOMS = (2, 2, 2, 2, 3, 3, 4)
-
-repeat_chance = Variable("repeat_chance")
-coupling = Variable("coupling")
+_ENTRYWISE = (*RELATIONS, Op.ADD, Op.SUBTRACT, Op.NEGATE, Op.MULTIPLY, Op.ABS)
 
 
 @dataclass(frozen=True)
 class Landmark:
-    """A few textbook instances, at sizes too dear for a random search. What it leaves out is drawn."""
+    """Textbook instances, at sizes that a random search would seldom try. What it leaves out is drawn."""
 
     sizes: Sizes
     count: int
-    values: Mapping[Variable, Array]
+    values: Mapping[Variable, Array] = field(default_factory=dict)
 
 
 class Experiment:
@@ -61,12 +59,32 @@ class Experiment:
 
     def on_support(self, condition: Term) -> Term:
         """`X <= 1` holds almost surely if it holds for every value that X can take."""
-        if condition.label in RELATIONS:
-            for side, other in (condition.args, condition.args[::-1]):
-                if side in self.support and not (other.type.axes or other.type.random):
-                    listed = next(table for name, table in self.support.items() if name == side)
-                    return condition.func(*(listed if arg == side else arg for arg in condition.args))
-        return condition
+        if condition.label is Op.AND:
+            return condition.func(*map(self.on_support, condition.args))
+        if isinstance(condition, Reduce) and condition.label is Fold.ALL and condition.type.random:
+            body = self.on_support(condition.body)
+            return (
+                condition.func(*condition.args[:-1], body) if condition.bound[0] in body.variables else body
+            )
+        if condition.label is is_bernoulli and condition.args[0] in self.support:
+            return Call.build(is_bernoulli, self._listed(condition.args[0]))
+        return self._listed(condition) if self._is_about_one_draw(condition) else condition
+
+    def _is_about_one_draw(self, term: Term) -> bool:
+        if term.label is Op.ENTRY:
+            return term.args[0].label not in _ENTRYWISE and self._is_about_one_draw(term.args[0])
+        varying = [arg for arg in term.args if arg.type.random or arg.type.axes]
+        if term.label in _ENTRYWISE and len(varying) == 1:
+            return self._is_about_one_draw(varying[0])
+        return term in self.support
+
+    def _listed(self, term: Term) -> Term:
+        """The term, with the list of values in place of its one draw."""
+        if isinstance(term, Variable):
+            return self.support[term]
+        if term.label is Op.ENTRY:
+            return self._listed(term.args[0])
+        return term.func(*(self._listed(arg) if arg.type.random else arg for arg in term.args))
 
     def landmarks(self) -> list[Landmark]:
         return []
@@ -97,7 +115,7 @@ class Experiment:
         raise NotImplementedError
 
     def extremes(self, batch: Batch) -> Mapping[Term, tuple[Any, Any]]:
-        """Bounds on every entry of each supplied term, for one exact instance that can be drawn from."""
+        """Bounds on every entry of each random variable, for one exact instance that can be drawn from."""
         raise NotImplementedError
 
     def outcomes(self, batch: Batch, numbers: Numbers) -> Outcomes | None:
@@ -131,11 +149,6 @@ def a_chance(variable: Variable) -> tuple[Term, ...]:
     return variable >= 0, variable <= 1
 
 
-def law_variables(*axes: IndexSet) -> tuple[Variable, Variable]:
-    """A finite law for each element of `axes`: its values, and their chances."""
-    return Variable("values", REAL.over(*axes, Atoms)), Variable("chances", REAL.over(*axes, Atoms))
-
-
 def law_in_words(values: Array, chances: Array) -> str:
     merged: dict[Any, Any] = {}
     for value, chance in zip(values, chances, strict=True):
@@ -146,33 +159,34 @@ def law_in_words(values: Array, chances: Array) -> str:
     return " or ".join(f"{value} (chance {chance})" for value, chance in sorted(merged.items()))
 
 
-def sometimes(batch: Batch, variable: Variable, what: str) -> list[str]:
-    """A sentence on what happens with the chance `variable`, unless that is 0."""
-    chance = batch.values[variable][0]
-    if chance == 1:
-        return [f"{what[0].upper()}{what[1:]}."]
-    return [f"With chance {chance}, {what}."] if chance > 0 else []
-
-
+@lru_cache(maxsize=128)
 def combinations(choices: int, places: int) -> Array:
     """Every way to fill `places` with 0 .. choices - 1, a row each, the last place changing fastest."""
-    return np.array(list(product(range(choices), repeat=places)), dtype=int)
+    return np.asarray(np.arange(choices**places)[:, None] // choices ** np.arange(places)[::-1] % choices)
 
 
-def joint_law(marginals: Array, coupled: Array | None) -> Array:
+def joint_law(marginals: Array, coupled: bool = False) -> Array:
     """From laws (batch, G, L) to a joint law (batch, L^G), in the order of `combinations`.
 
-    The G draws are independent, except that with chance `coupled` all come from one uniform number.
+    The G draws are independent, or if `coupled` they all come from one uniform number.
     """
-    _, count, length = marginals.shape
+    rows, count, length = marginals.shape
+    if not coupled:
+        laws = marginals.swapaxes(0, 1)
+        return np.asarray(reduce(lambda x, y: (x[:, :, None] * y[:, None]).reshape(rows, -1), laws))
     picks = (slice(None), np.arange(count), combinations(length, count))
-    independent: Array = marginals[picks].prod(axis=-1)
-    if coupled is None:
-        return independent
     upper = marginals.cumsum(axis=-1)
     overlap = upper[picks].min(axis=-1) - (upper - marginals)[picks].max(axis=-1)
-    together = np.where(overlap > 0, overlap, 0 * overlap)
-    return np.asarray((1 - coupled[:, None]) * independent + coupled[:, None] * together)
+    return np.where(overlap > 0, overlap, 0 * overlap)
+
+
+def as_laws(chances: Array) -> Array:
+    """Float rows that are no law, which the search discards, made fit to be drawn from."""
+    if chances.dtype != float:
+        return chances
+    usable = np.where(chances > 0, np.minimum(chances, 1), 0)
+    usable += ~usable.any(axis=-1, keepdims=True)
+    return np.asarray(usable / usable.sum(axis=-1, keepdims=True))
 
 
 def unfolded(
@@ -186,7 +200,12 @@ def unfolded(
             yield from unfolded(below, stop_at, restate)
 
 
-def needs_paths(claim: Claim, path: Collection[Term], summaries: Collection[Term]) -> bool:
-    """Whether the claim looks at single draws, and not only at their counts and sums."""
-    own = [condition for each in claim.assumptions for condition in each.conditions]
-    return any(part in path for term in (claim.conclusion, *own) for part in unfolded(term, summaries))
+def own_conditions(claim: Claim) -> list[Term]:
+    return [condition for each in claim.assumptions for condition in each.conditions]
+
+
+def needs_other_data(claim: Claim, experiment: Experiment) -> bool:
+    """Whether the claim looks at something random that the experiment's records do not keep."""
+    terms = (claim.conclusion, *map(experiment.on_support, own_conditions(claim)))
+    parts = (part for term in terms for part in unfolded(term, experiment.supplies, experiment.restate))
+    return any(isinstance(x, Variable) and x.type.random and x not in experiment.supplies for x in parts)

@@ -1,88 +1,188 @@
-"""Samples kept one by one, for claims about single draws and for draws whose laws differ."""
+"""Samples kept one by one, for claims about single draws, and for unequal or dependent ones."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from theorems.language import REAL, Equal, Sum, Term, Variable, index
+from theorems.language import REAL, Equal, IndexSet, Indicator, Sum, Table, Term, Variable, floor, index, size
 from theorems.vocabulary.common import Samples, n
-from theorems.vocabulary.samples import X, mu
+from theorems.vocabulary.probability import Atoms, atom
+from theorems.vocabulary.samples import X, foreseen, i, prefix_mean
 from verify.evaluation.batch import Batch, Sizes
 from verify.evaluation.numbers import Array, Numbers
 from verify.experiments.base import (
-    FEW_ATOMS,
-    Atoms,
     Experiment,
-    a_chance,
+    Landmark,
+    as_laws,
     combinations,
     distribution,
     joint_law,
     law_in_words,
-    law_variables,
-    repeat_chance,
-    sometimes,
+    unfolded,
 )
+from verify.experiments.laws import Draws, Laws
 from verify.experiments.streams import SAMPLE_SIZES
+
+Paths = IndexSet("sequences", "sequences")
+joint = Variable("joint", REAL.over(Paths))
+each_law = Variable("chances_by_sample", REAL.over(Samples, Atoms))
+_running = Variable("running_mean", X.type)
 
 
 class Sequences(Experiment):
-    """A record holds which value each sample took."""
+    """Independent samples of one law. A record holds which value each of them took."""
 
     name = "sequences"
     words = "sequences of samples"
-    supplies = (X,)
     can_draw = True
 
-    def __init__(self, relaxes: list[str]) -> None:
-        self.relaxes = relaxes
-        self.values, self.chances = law_variables()
-        i, j = index("i", Samples), index("j", Atoms)
-        mean = Sum(j, self.chances[j] * self.values[j])
-        if "same-law" in relaxes:
-            self.words = "samples with a law each"
-            self.chances = Variable("chances", REAL.over(Samples, Atoms))
-            mean = Sum((i, j), self.chances[i, j] * self.values[j]) / n
-        self.conditions = (*distribution(self.chances), Equal(mu, mean))
-        if "independence" in relaxes:
-            self.conditions += a_chance(repeat_chance)
-        self.support = {X: self.values}
-        self.ladders = {Atoms.size: FEW_ATOMS, n.name: SAMPLE_SIZES}
+    def __init__(self, draws: Draws) -> None:
+        self.laws = self._laws_of(draws)
+        self.conditions, self.support = self.laws.conditions, {X: self.laws.support}
+        self.ladders = {Atoms.size: self.laws.atoms, n.name: SAMPLE_SIZES}
+        has_prefixes = any(part.label is prefix_mean for part in unfolded(draws.claim.conclusion))
+        self.supplies = (X, *[_running] * has_prefixes, *[foreseen] * (foreseen in draws.claim.variables))
+
+    def _laws_of(self, draws: Draws) -> Laws:
+        return draws.free()
+
+    def restate(self, term: Term) -> Term:
+        is_kept = term.label is prefix_mean and term.args[0] == X and _running in self.supplies
+        return _running[term.args[1]] if is_kept and term.args[1].type.within in (None, Samples) else term
+
+    def landmarks(self) -> list[Landmark]:
+        return [Landmark({Atoms.size: 2, n.name: length}, 128) for length in (2, 3)]
 
     def outcome_count(self, sizes: Sizes) -> int:
         return int(sizes[Atoms.size] ** sizes[n.name])
 
     def cost(self, sizes: Sizes, drawn: bool) -> int:
-        return 6 * sizes[n.name] * (1 if drawn else self.outcome_count(sizes))
+        return 4 * sizes[n.name] * (1 if drawn else self.outcome_count(sizes))
 
-    def _laws(self, batch: Batch) -> Array:
-        shape = (batch.count, batch.sizes[n.name], batch.sizes[Atoms.size])
-        return np.broadcast_to(batch.values[self.chances].reshape(batch.count, -1, shape[2]), shape)
+    def marginals(self, batch: Batch) -> Array:
+        """Each sample's law: (batch, n, atoms)."""
+        return as_laws(batch.values[self.laws.chances])[:, None].repeat(batch.sizes[n.name], 1)
 
     def enumerate(self, batch: Batch, numbers: Numbers) -> tuple[Array, Array]:
-        weights = joint_law(self._laws(batch), batch.values.get(repeat_chance))
-        return weights, combinations(batch.sizes[Atoms.size], batch.sizes[n.name])[None]
+        paths = combinations(batch.sizes[Atoms.size], batch.sizes[n.name])
+        return joint_law(self.marginals(batch)), paths[None]
 
     def draw(self, batch: Batch, runs: int, rng: np.random.Generator) -> Array:
         luck = rng.random((batch.count, runs, batch.sizes[n.name]))
-        if repeat_chance in batch.values:
-            repeats = rng.random((batch.count, runs, 1)) < batch.values[repeat_chance][:, None, None]
-            luck = np.where(repeats, luck[..., :1], luck)
-        cuts = self._laws(batch).cumsum(axis=-1)[:, None]
+        cuts = self.marginals(batch).cumsum(axis=-1)[:, None]
         cuts = cuts / cuts[..., -1:]
         return np.asarray(sum(luck >= cuts[..., j] for j in range(batch.sizes[Atoms.size] - 1)))
 
     def read(self, records: Array, batch: Batch, numbers: Numbers) -> Mapping[Term, Array]:
-        return {X: np.take_along_axis(batch.values[self.values][:, None], records, axis=-1)}
+        drawn = np.take_along_axis(batch.values[self.laws.values][:, None], records, axis=-1)
+        known: dict[Term, Array] = {X: drawn}
+        if _running in self.supplies:
+            known[_running] = drawn.cumsum(axis=-1) / numbers.integers(np.arange(1, drawn.shape[-1] + 1))
+        if foreseen in self.supplies:
+            known[foreseen] = self.conditional_means(records, batch, numbers)
+        return known
+
+    def conditional_means(self, records: Array, batch: Batch, numbers: Numbers) -> Array:
+        return np.asarray((self.marginals(batch) * batch.values[self.laws.values][:, None]).sum(-1)[:, None])
 
     def extremes(self, batch: Batch) -> Mapping[Term, tuple[Any, Any]]:
-        return {X: (batch.values[self.values].min(), batch.values[self.values].max())}
+        values = batch.values[self.laws.values]
+        return dict.fromkeys((X, foreseen), (values.min(), values.max()))
 
     def story(self, batch: Batch) -> list[str]:
-        laws = [law_in_words(batch.values[self.values][0], row) for row in self._laws(batch)[0]]
-        lines = [f"Sample {i} is {law}." for i, law in enumerate(laws, 1)]
+        laws = [law_in_words(batch.values[self.laws.values][0], row) for row in self.marginals(batch)[0]]
         if len(set(laws)) == 1:
-            lines = [f"A sample is {laws[0]}."]
-        if repeat_chance in batch.values:
-            lines += sometimes(batch, repeat_chance, "one uniform number decides all the samples")
-        return lines
+            return [f"A sample is {laws[0]}."]
+        return [f"Sample {position} is {law}." for position, law in enumerate(laws, 1)]
+
+
+class Unequal(Sequences):
+    """Independent samples with a law each. `chances` is the average of their laws."""
+
+    name = "unequal"
+    words = "samples with a law each"
+    relaxes = ("same-law",)
+
+    def _laws_of(self, draws: Draws) -> Laws:
+        return draws.given(Table(atom, Sum(i, each_law[i, atom]) / n), *distribution(each_law))
+
+    def marginals(self, batch: Batch) -> Array:
+        return as_laws(batch.values[each_law])
+
+
+class Repeated(Sequences):
+    """One draw, repeated."""
+
+    name = "copies"
+    words = "repeated samples"
+    relaxes = ("independence",)
+    can_draw = False
+
+    def outcome_count(self, sizes: Sizes) -> int:
+        return sizes[Atoms.size]
+
+    def enumerate(self, batch: Batch, numbers: Numbers) -> tuple[Array, Array]:
+        paths = np.arange(batch.sizes[Atoms.size])[:, None].repeat(batch.sizes[n.name], 1)
+        return self.marginals(batch)[:, 0], paths[None]
+
+    def conditional_means(self, records: Array, batch: Batch, numbers: Numbers) -> Array:
+        drawn = np.take_along_axis(batch.values[self.laws.values][:, None], records, axis=-1)
+        return np.where(np.arange(drawn.shape[-1]), drawn, super().conditional_means(records, batch, numbers))
+
+    def story(self, batch: Batch) -> list[str]:
+        return [*super().story(batch), "All the samples are copies of the first."]
+
+
+class AnyJoint(Sequences):
+    """Any joint law of a few samples. Averaging it over their rotations gives all of them one law."""
+
+    name = "joint"
+    words = "arbitrary joint laws"
+    relaxes = ("independence",)
+    can_draw = False
+
+    def __init__(self, draws: Draws) -> None:
+        super().__init__(draws)
+        self._rotates = not draws.claim.drops("same-law")
+        self.ladders = {Atoms.size: self.laws.atoms[:5], n.name: (1, 2, 2, 3, 4, 5, 6)}
+
+    def _laws_of(self, draws: Draws) -> Laws:
+        path, base = index("w", Paths), size(Atoms)
+        digit = floor(path / base ** (i - 1)) - base * floor(path / base**i)
+        shares = Table(atom, Sum(path, joint[path] * Sum(i, Indicator(Equal(digit, atom)))) / n)
+        return draws.given(shares, *distribution(joint), Equal(size(Paths), base**n))
+
+    def derived_sizes(self, sizes: Sizes) -> Sizes:
+        return {Paths.size: self.outcome_count(sizes)}
+
+    def _weights(self, batch: Batch) -> Array:
+        """With an axis for each sample."""
+        length = batch.sizes[n.name]
+        weights = batch.values[joint].reshape(batch.count, *[batch.sizes[Atoms.size]] * length)
+        turns = [weights.transpose(0, *np.roll(np.arange(1, length + 1), by)) for by in range(length)]
+        return np.asarray(sum(turns) / length) if self._rotates else weights
+
+    def enumerate(self, batch: Batch, numbers: Numbers) -> tuple[Array, Array]:
+        paths = combinations(batch.sizes[Atoms.size], batch.sizes[n.name])
+        return self._weights(batch).reshape(batch.count, -1), paths[None]
+
+    def conditional_means(self, records: Array, batch: Batch, numbers: Numbers) -> Array:
+        values, atoms = batch.values[self.laws.values][:, None], batch.sizes[Atoms.size]
+        weights, past, means = self._weights(batch), np.zeros(records.shape[1], dtype=int), []
+        for done in range(batch.sizes[n.name]):
+            following = weights.reshape(batch.count, atoms**done, atoms, -1).sum(axis=-1)
+            means.append(numbers.divide((following * values).sum(axis=-1), following.sum(axis=-1))[:, past])
+            past = past * atoms + records[0, :, done]
+        return np.stack(means, axis=-1)
+
+    def written(self, batch: Batch) -> dict[str, Any]:
+        return {joint.name: [str(weight) for weight in self._weights(batch).flat]}
+
+    def story(self, batch: Batch) -> list[str]:
+        values, weights = batch.values[self.laws.values][0], self._weights(batch)[0]
+        return [
+            f"With chance {weight}, the samples are ({', '.join(str(values[j]) for j in path)})."
+            for path, weight in np.ndenumerate(weights)
+            if weight > 0
+        ]

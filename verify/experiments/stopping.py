@@ -1,126 +1,199 @@
-"""Sampling without a fixed n: an adversary watches each stream, and stops it when that suits best."""
+"""An adversary watches a two-valued stream, and stops it when that harms the claim most."""
 
 from collections.abc import Mapping
-from functools import lru_cache
-from math import prod
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from theorems.language import TRUTH, Kind, Term, Variable
-from theorems.vocabulary.common import n
-from verify.evaluation.batch import Batch, Outcomes, Sizes
+from theorems.claim import Claim
+from theorems.language import INTEGER, TRUTH, Equal, Kind, Term, Variable, size
+from theorems.language.binders import Fold, Iterate, Reduce
+from theorems.language.operators import AVERAGES, Op
+from theorems.vocabulary.common import Samples, delta, n
+from theorems.vocabulary.probability import Atoms
+from verify.evaluation.batch import Batch, Sizes
 from verify.evaluation.evaluator import Evaluator
 from verify.evaluation.floats import FLOATS
-from verify.evaluation.numbers import Array, Numbers
-from verify.experiments.base import Atoms
-from verify.experiments.streams import SAMPLE_SIZES, Source, Streams
+from verify.evaluation.numbers import OPEN, Array, Numbers
+from verify.experiments import lattice
+from verify.experiments.base import Experiment, Landmark, own_conditions, unfolded
+from verify.experiments.laws import first_chances, first_values
+from verify.experiments.streams import Layout, Source, Streams, first_row
 
-# Whether to stop at each node. Node (t, k) is "t samples so far, k of them the law's second value".
+# Whether to stop at each node of the lattice.
 stop = Variable("stop", TRUTH)
 
+HORIZONS = (1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 48, 64, 96, 768)
+# Peeking gains little by little, so a bound with room to spare fails only after hundreds of looks.
+_LEVELS_BY_HORIZON = {96: (0.05, 0.1, 0.25, 0.5), 768: (0.1, 0.5)}
 
-class Stopped(Streams):
-    """Two-point laws, and the rule that makes the mean of `payoff` largest (`sign` 1) or smallest (-1).
 
-    The rule is found by backward induction and then stored, so an instance needs no adversary to replay.
-    """
+@dataclass(frozen=True)
+class Aim:
+    """To push the mean of `payoff` up (`sign` 1) or down (-1)."""
 
-    words = "stopping rules"
-    relaxes = ("fixed-n",)
+    payoff: Term
+    sign: int
 
-    def __init__(self, source: Source, payoff: Term, sign: int) -> None:
-        super().__init__(source)
-        self.payoff, self.sign = payoff, sign
-        self.name = "stopped-high" if sign > 0 else "stopped-low"
-        self.supplies = (source.estimate, source.count, n)
-        self.ladders = {Atoms.size: (2,), n.name: tuple(size for size in SAMPLE_SIZES if size <= 128)}
+    @property
+    def name(self) -> str:
+        return "high" if self.sign > 0 else "low"
+
+
+def aims(claim: Claim, otherwise: Term) -> list[Aim]:
+    """What might break the claim. `otherwise` is moved both ways if the claim holds no average."""
+    conclusion = claim.conclusion
+    while isinstance(conclusion, Reduce) and conclusion.label is Fold.ALL:
+        conclusion = conclusion.body
+    for term in unfolded(conclusion):
+        bound = [v for v in term.variables if v not in claim.variables] if term.label in AVERAGES else []
+        if term.label in AVERAGES and all(v.type.within for v in bound):
+            payoff = term.args[0].substitute({v: v.type.within.first for v in bound if v.type.within})
+            if conclusion.label in (Op.LE, Op.LT, Op.GE, Op.GT) and term in conclusion.args:
+                is_smaller_side = (term == conclusion.args[0]) == (conclusion.label in (Op.LE, Op.LT))
+                return [Aim(payoff, 1 if is_smaller_side else -1)]
+            return [Aim(payoff, 1), Aim(payoff, -1)]
+    return [Aim(claim.conclusion, -1), Aim(otherwise, 1)]
+
+
+class Stopping(Experiment):
+    """The rule is found by backward induction and then stored, so an instance replays with no adversary."""
+
+    claim: Claim
+    aim: Aim
+
+    def horizon(self, sizes: Sizes) -> int:
+        raise NotImplementedError
+
+    def coin(self, batch: Batch) -> Array:
+        """The chances of the watched stream's two values."""
+        raise NotImplementedError
+
+    def recorded(self, counts: Array, batch: Batch) -> Array:
+        """The record of an outcome in which the watched stream ended with these two counts."""
+        raise NotImplementedError
 
     def outcome_count(self, sizes: Sizes) -> int:
-        # A rule that stops at two boundaries ends at about 2n of the nodes.
-        return int((2 * sizes[n.name]) ** prod(self.shape(sizes)))
+        # The adversary looks at every node.
+        return self.horizon(sizes) * (self.horizon(sizes) + 3) // 2
 
     def cost(self, sizes: Sizes, drawn: bool) -> int:
-        return prod(self.shape(sizes)) * (2 * sizes[n.name] ** 2 + 16 * self.outcome_count(sizes))
+        return 8 * self.outcome_count(sizes)
+
+    def fair_coins(self, length: Variable, values: Mapping[Variable, Array]) -> list[Landmark]:
+        """Long looks at a fair coin, at the usual levels, unless each look means solving an MDP."""
+        if any(isinstance(x, Reduce | Iterate) and x.is_infinite for x in unfolded(self.aim.payoff)):
+            return []
+        return [
+            Landmark(
+                {length.name: horizon},
+                len(levels),
+                {v: np.repeat(x[None], len(levels), 0) for v, x in values.items()}
+                | {delta: np.array(levels)},
+            )
+            for horizon, levels in _LEVELS_BY_HORIZON.items()
+        ]
 
     def respond(self, batch: Batch) -> Batch:
-        horizon, nodes = batch.sizes[n.name], _nodes(batch.sizes[n.name])
-        # With several streams, the rule is tuned to the case that all of them agree.
-        records = np.repeat(nodes[None, :, None], prod(self.shape(batch.sizes)), axis=2)
-        everywhere = Outcomes(np.full((1, len(nodes)), 1 / len(nodes)), self.read(records, batch, FLOATS))
-        payoff = Evaluator(FLOATS, batch, everywhere).value(self.payoff)
-        payoff = payoff.reshape(*payoff.shape[:2], -1)[..., 0]
-        payoff = np.broadcast_to(
-            self.sign * np.where(np.isfinite(payoff), payoff, 0), (batch.count, len(nodes))
+        horizon = self.horizon(batch.sizes)
+        records = self.recorded(lattice.nodes(horizon)[None], batch)
+        everywhere = self.observed(
+            np.full((1, records.shape[1]), 1 / records.shape[1]), records, batch, FLOATS
         )
-        worst = (
-            min(self.sign, 0) if self.payoff.type.kind is Kind.TRUTH else payoff.min(axis=1, keepdims=True)
-        )
-
-        chance = self.by_stream(batch, self.chances)[:, 0, 1:]
-        stops, value = payoff > worst, payoff[:, _level(horizon)]
-        for t in range(horizon - 1, 0, -1):
-            now, going_on = payoff[:, _level(t)], value[:, :-1] + chance * (value[:, 1:] - value[:, :-1])
-            stops[:, _level(t)] &= now >= going_on - 1e-12
-            value = np.maximum(now, going_on)
-        return batch.updated({stop: stops})
+        evaluator, payoff = Evaluator(FLOATS, batch, everywhere), self.aim.payoff
+        gain = evaluator.value(payoff)
+        gain = gain.reshape(*gain.shape[:2], -1)[..., 0]
+        usable = gain != OPEN if payoff.type.kind is Kind.TRUTH else np.isfinite(gain)
+        # An assumption such as n ≥ 30 says where the rule may stop.
+        for condition in map(self.on_support, own_conditions(self.claim)):
+            if (truth := evaluator.value(condition)).shape[1] > 1:
+                usable = usable & (truth == 1)
+        gain = np.where(usable, self.aim.sign * gain, np.nan)
+        gain = np.where(usable, gain, np.nan_to_num(np.fmin.reduce(gain, axis=1, keepdims=True)))
+        gain = np.broadcast_to(gain, (batch.count, records.shape[1]))
+        return batch.updated({stop: lattice.best_stops(self.coin(batch), gain, horizon)})
 
     def enumerate(self, batch: Batch, numbers: Numbers) -> tuple[Array, Array]:
-        weights = _ending_weights(
-            self.by_stream(batch, self.chances), batch.values[stop], batch.sizes[n.name]
-        )
-        reached = weights > 0
-        kept = np.argsort(~reached, axis=-1, kind="stable")[..., : reached.sum(axis=-1).max()]
-        counts = _nodes(batch.sizes[n.name])[kept]
-        return self.together(np.take_along_axis(weights, kept, axis=-1), counts, batch)
+        horizon = self.horizon(batch.sizes)
+        weights, ends = lattice.endings(self.coin(batch), batch.values[stop], horizon, numbers)
+        return weights, self.recorded(lattice.nodes(horizon)[ends], batch)
 
     def written(self, batch: Batch) -> dict[str, Any]:
-        horizon = batch.sizes[n.name]
-        paths = _ending_weights(np.ones((1, 1, 2)), batch.values[stop], horizon)[0, 0]
-        early = [
-            (int(low + high), int(high)) for low, high in _nodes(horizon)[paths > 0] if low + high < horizon
-        ]
-        return {stop.name: [list(node) for node in early]}
+        return {stop.name: lattice.early_stops(batch.values[stop], self.horizon(batch.sizes))}
 
     def parsed(self, stored: Mapping[str, Any], sizes: Sizes) -> dict[Variable, Any]:
-        listed = {tuple(node) for node in stored[stop.name]}
-        return {
-            stop: np.array([(low + high, high) in listed for low, high in _nodes(sizes[n.name]).tolist()])
-        }
+        listed, nodes = {tuple(node) for node in stored[stop.name]}, lattice.nodes(self.horizon(sizes))
+        return {stop: np.array([(low + high, high) in listed for low, high in nodes.tolist()])}
+
+    def when(self, batch: Batch) -> str:
+        """The rule in words, or else where to find it."""
+        early = lattice.early_stops(batch.values[stop], self.horizon(batch.sizes))
+        if not early:
+            return "only at the end"
+        if len(early) > 3:
+            if self.aim.payoff.type.kind is Kind.TRUTH:
+                return f"as soon as that makes [{self.aim.payoff}] {'true' if self.aim.sign > 0 else 'false'}"
+            return f"when that makes the mean of {self.aim.payoff} {self.aim.name}est"
+        return " or ".join(f"if {k} of the first {t} draws {self.second_value(batch)}" for t, k in early)
+
+    def second_value(self, batch: Batch) -> str:
+        """What a draw does when it counts towards a node's k."""
+        raise NotImplementedError
+
+
+class Stopped(Stopping, Streams):
+    """Without a fixed n. Pairs that are alike each stop by the same rule; a lone pair stops them all."""
+
+    relaxes = ("fixed-n",)
+
+    def __init__(self, source: Source, aim: Aim) -> None:
+        Streams.__init__(self, source, f"stopped-{aim.name}", "stopping rules")
+        self.claim, self.aim = source.claim, aim
+        self.supplies = (*self.supplies, source.count, n)
+        self._has_noise = bool(source.draws) and not source.is_sure
+        two_cells = {Atoms.size: 2} if self._has_noise else {}
+        if source.law is not None:
+            two_cells[source.law.type.axes[-1].size] = 1 if self._has_noise else 2
+        self.conditions += tuple(Equal(Variable(name, INTEGER), count) for name, count in two_cells.items())
+        self.ladders = {**self.ladders, **{name: (x,) for name, x in two_cells.items()}, n.name: HORIZONS}
+
+    def restate(self, term: Term) -> Term:
+        restated = super().restate(term)
+        if restated is term and isinstance(term, Reduce) and term.whole_set == Samples:
+            # The set has as many elements as the horizon, and this fold must end at the stopping time.
+            (position,), plain = term.bound, Variable(f"<{term.bound[0].name}>", INTEGER)
+            inside = (each.substitute({position: plain}) for each in term.inside)
+            return term.func(plain, term.outside[0], size(Samples), *inside)
+        return restated
+
+    def horizon(self, sizes: Sizes) -> int:
+        return sizes[n.name]
+
+    def coin(self, batch: Batch) -> Array:
+        return self.chances(batch)[:, 0]
+
+    def recorded(self, counts: Array, batch: Batch) -> Array:
+        return counts[:, :, None]
+
+    def landmarks(self) -> list[Landmark]:
+        source, even, ends = self.source, np.full(2, 0.5), np.arange(2.0)
+        values = {first_chances: even, first_values: ends} if self._has_noise else {}
+        if self.laws and source.draws and self._has_noise and not source.axes:
+            values = {self.laws.chances: even, self.laws.values: ends, source.draws.mean: np.array(0.5)}
+        if source.law is not None and not self._has_noise:
+            values = {first_row(source.law) if source.layout else source.law: even}
+        return self.fair_coins(n, values)
+
+    def second_value(self, batch: Batch) -> str:
+        if self.laws and self._has_noise:
+            return f"are {batch.values[self.laws.values].flat[1]}"
+        return "land on the second point"
 
     def story(self, batch: Batch) -> list[str]:
-        when = f"when that moves the mean of {self.payoff} furthest"
-        if self.payoff.type.kind is Kind.TRUTH and prod(self.shape(batch.sizes)) == 1:
-            when = f"as soon as [{self.payoff}] is {'true' if self.sign > 0 else 'false'}"
+        where = {Layout.ALIKE: "At each pair, sampling", Layout.LONE: "Watching the first pair, all sampling"}
         return [
             *super().story(batch),
-            f"Sampling stops {when}, and at the latest after {batch.sizes[n.name]} samples.",
+            f"{where.get(self.source.layout, 'Sampling')} stops {self.when(batch)}, "
+            f"and at the latest after {batch.sizes[n.name]} samples.",
         ]
-
-
-def _level(t: int) -> slice:
-    """The nodes with t samples."""
-    first = t * (t + 1) // 2 - 1
-    return slice(first, first + t + 1)
-
-
-@lru_cache(maxsize=32)
-def _nodes(horizon: int) -> Array:
-    """The count of each of the two values, at each node."""
-    t, k = np.tril_indices(horizon + 1)
-    return np.column_stack([t - k, k])[1:]
-
-
-def _ending_weights(chances: Array, stops: Array, horizon: int) -> Array:
-    """The chance that each stream ends at each node: (batch, streams, 2) gives (batch, streams, nodes)."""
-    low, high = chances[..., :1], chances[..., 1:]
-    ended = np.empty((*chances.shape[:2], stops.shape[-1]), dtype=chances.dtype)
-    zero, arriving = 0 * low, chances
-    for t in range(1, horizon):
-        stopping = stops[:, None, _level(t)]
-        ended[..., _level(t)] = np.where(stopping, arriving, zero)
-        going_on = np.where(stopping, zero, arriving)
-        arriving = np.concatenate([going_on * low, zero], axis=-1)
-        arriving[..., 1:] += going_on * high
-    ended[..., _level(horizon)] = arriving
-    return ended

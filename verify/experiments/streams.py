@@ -1,168 +1,262 @@
-"""Samples from finite laws, summarised by how often each value came up."""
+"""Streams of samples from finite laws, summarised by how often each result came up."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import lru_cache
 from math import comb, prod
 from typing import Any
 
 import numpy as np
 
-from theorems.language import Equal, IndexSet, Sum, Table, Term, Variable, index
-from theorems.vocabulary.common import indices_of, n
+from theorems.claim import Claim
+from theorems.language import REAL, Equal, If, IndexSet, Indicator, Kind, Table, Term, Type, Variable
+from theorems.vocabulary.common import A, S, Samples, indices_of, n
+from theorems.vocabulary.probability import Atoms
+from theorems.vocabulary.samples import X, estimate_of, mu_hat
 from verify.evaluation.batch import Batch, Sizes
 from verify.evaluation.numbers import Array, Numbers
 from verify.experiments.base import (
-    FEW_ATOMS,
-    Atoms,
     Experiment,
-    a_chance,
+    Landmark,
+    as_laws,
     combinations,
-    coupling,
     distribution,
     joint_law,
     law_in_words,
-    law_variables,
-    repeat_chance,
-    sometimes,
 )
+from verify.experiments.laws import Draws, is_first
+from verify.experiments.pairs import by_pairs
+from verify.experiments.tallies import Tally
 
 SAMPLE_SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 24, 32, 48, 64, 96, 128, 256, 512, 1024, 2048)
+seen = Variable("counts", Type(Kind.INTEGER, (Atoms,), random=True))
+
+
+class Layout(StrEnum):
+    """How the streams' laws are related. In the last two, one stream's outcomes stand for all."""
+
+    FREE = ""
+    ALIKE = "alike"
+    LONE = "lone"
 
 
 @dataclass(frozen=True)
 class Source:
-    """A stream of samples for each element of `axes`, and what a setting calls its parts."""
+    """A stream for each element of `axes`. A sample is a number, a point drawn from `law`, or both.
 
+    Attributes:
+        estimate: The mean of the numbers, if the claim speaks of it.
+        is_sure: The number has one value.
+    """
+
+    claim: Claim
     axes: tuple[IndexSet, ...]
-    draw: Variable
-    mean: Variable
-    estimate: Term
     count: Variable
+    draws: Draws | None = None
+    estimate: Term | None = None
+    law: Variable | None = None
+    layout: Layout = Layout.FREE
+    is_sure: bool = False
 
 
 class Streams(Experiment):
-    """A record holds, for each stream, the count of each of its values."""
+    """A record holds, for each stream, the count of each cell: a point, and one of the number's values."""
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self.values, self.chances = law_variables(*source.axes)
-        at = (*indices_of(*source.axes), index("j", Atoms))
-        mean = Sum(at[-1], self.chances[at] * self.values[at])
-        self.conditions = (
-            *distribution(self.chances),
-            Equal(source.mean, Table(at[:-1], mean) if source.axes else mean),
+    def __init__(self, source: Source, name: str, words: str) -> None:
+        self.source, self.name = source, "/".join(filter(None, (name, source.layout)))
+        self.words = words + {Layout.ALIKE: ", alike at all pairs", Layout.LONE: " at one pair"}.get(
+            source.layout, ""
         )
-        self.support = {source.draw: self.values}
-        self.supplies = (source.estimate,)
-        self.ladders = {Atoms.size: FEW_ATOMS, n.name: SAMPLE_SIZES}
+        self.ladders, self._tally = {n.name: SAMPLE_SIZES}, None
+        supplies = [] if source.estimate is None else [source.estimate]
+        self.laws = None
+        if draws := source.draws:
+            by_layout = {Layout.FREE: draws.free, Layout.ALIKE: draws.alike, Layout.LONE: draws.lone}
+            self.laws = laws = draws.sure() if source.is_sure else by_layout[source.layout]()
+            self.conditions, self.support = laws.conditions, {draws.draws: laws.support}
+            self.ladders = {Atoms.size: laws.atoms, **self.ladders}
+            if source.estimate == mu_hat:
+                self._tally = Tally(Samples, n, seen, {X: lambda j: laws.values[j]})
+                supplies.append(seen)
+        if source.law is not None:
+            self.conditions += _of_points(source.law, source.layout)
+            supplies.append(estimate_of(source.law))
+        self.supplies = supplies
+        if source.axes and source.layout is not Layout.ALIKE:
+            self.ladders = {S.name: (1, 1, 2, 2, 2, 3, 4, 8), A.name: (1, 1, 2, 2, 3, 4, 8), **self.ladders}
+
+    def restate(self, term: Term) -> Term:
+        if self._tally and term not in self.supplies:
+            return self._tally.restate(term)
+        return by_pairs(term) if self.source.layout is Layout.ALIKE else term
 
     def shape(self, sizes: Sizes) -> tuple[int, ...]:
         return tuple(sizes[axis.size] for axis in self.source.axes)
 
-    def by_stream(self, batch: Batch, variable: Variable) -> Array:
-        """A parameter of the laws, with the streams on one axis."""
-        return batch.values[variable].reshape(batch.count, -1, batch.sizes[Atoms.size])
+    def streams(self, sizes: Sizes) -> int:
+        """How many of them a record holds."""
+        return 1 if self.source.layout else prod(self.shape(sizes))
 
-    def together(self, weights: Array, counts: Array, batch: Batch) -> tuple[Array, Array]:
-        """From each stream's weights (batch, G, L) and counts (batch, G, L, atoms) to those of all."""
-        _, streams, length = weights.shape
-        if streams == 1:
-            return weights[:, 0], counts.swapaxes(1, 2)
-        joint = joint_law(weights, batch.values.get(coupling))
-        return joint, counts[:, np.arange(streams), combinations(length, streams)]
+    def cells(self, sizes: Sizes) -> int:
+        points = 1 if self.source.law is None else sizes[self.source.law.type.axes[-1].size]
+        return points * sizes.get(Atoms.size, 1)
+
+    def _by_stream(self, batch: Batch, variable: Variable) -> Array:
+        x = batch.values[variable]
+        return x.reshape(batch.count, -1, x.shape[-1])
+
+    def chances(self, batch: Batch) -> Array:
+        """The law of a sample's cell, in each stream that a record holds: (batch, streams, cells)."""
+        tables = [x for x in (self.source.law, self.laws.chances if self.laws else None) if x is not None]
+        first, *rest = (as_laws(self._by_stream(batch, x)[:, : self.streams(batch.sizes)]) for x in tables)
+        return (first[..., None] * rest[0][:, :, None]).reshape(*first.shape[:2], -1) if rest else first
 
     def read(self, records: Array, batch: Batch, numbers: Numbers) -> Mapping[Term, Array]:
-        counts = numbers.integers(records)
-        totals = np.einsum("...j->...", counts)
-        sums = np.einsum("...j,...j->...", counts, self.by_stream(batch, self.values)[:, None])
-        shape = self.shape(batch.sizes)
-        known = {
-            self.source.estimate: numbers.divide(sums, totals).reshape(*sums.shape[:2], *shape),
-            n: np.maximum.reduce(totals, axis=-1),
-        }
-        known[self.source.count] = totals.reshape(*totals.shape[:2], *shape)
+        source, shape = self.source, self.shape(batch.sizes)
+        cells = numbers.integers(records).reshape(*records.shape[:3], -1, batch.sizes.get(Atoms.size, 1))
+        totals = np.einsum("...pj->...", cells)
+
+        def everywhere(x: Array, sure: Array | None = None) -> Array:
+            """From the streams that a record holds to all. Those that are not random give `sure`."""
+            if source.layout is Layout.LONE and sure is not None:
+                first = (np.arange(prod(shape)) == 0).reshape(-1, *(1,) * (x.ndim - 3))
+                x = np.where(first, x, sure[:, None])
+            x = np.broadcast_to(x, (*x.shape[:2], prod(shape), *x.shape[3:]))
+            return x.reshape(*x.shape[:2], *shape, *x.shape[3:])
+
+        known: dict[Term, Array] = {n: totals[:, :, 0], source.count: everywhere(totals)}
+        if self.laws and source.estimate is not None:
+            values, counts = self._by_stream(batch, self.laws.values), np.einsum("...pj->...j", cells)
+            sums = np.einsum("...j,...j->...", counts, values[:, None, : records.shape[2]])
+            known[source.estimate] = everywhere(numbers.divide(sums, totals), values[..., 0])
+            known[seen] = counts[:, :, 0]
+        if source.law is not None:
+            shares = numbers.divide(np.einsum("...pj->...p", cells), totals[..., None])
+            known[estimate_of(source.law)] = everywhere(shares, self._by_stream(batch, source.law))
         return {term: known[term] for term in self.supplies}
 
     def story(self, batch: Batch) -> list[str]:
-        values, chances = batch.values[self.values][0], batch.values[self.chances][0]
-        places = list(np.ndindex(self.shape(batch.sizes)))
-        return [
-            f"{f'A reward at (s, a) = {place}' if place else 'A sample'} is "
-            f"{law_in_words(values[place], chances[place])}."
-            for place in places
-        ]
+        if not self.laws:
+            return []
+        values, chances = batch.values[self.laws.values][0], batch.values[self.laws.chances][0]
+        laws = {at: law_in_words(values[at], chances[at]) for at in np.ndindex(self.shape(batch.sizes))}
+        if len(set(laws.values())) > 1:
+            return [f"A reward at (s, a) = {at} is {law}." for at, law in laws.items()]
+        what = "A sample" if not self.source.axes else "A reward" if len(laws) == 1 else "Each pair's reward"
+        return [f"{what} is {next(iter(laws.values()))}."]
 
 
-class FixedCounts(Streams):
-    """Each stream's number of samples is set beforehand, and is at most n.
+def first_row(law: Variable) -> Variable:
+    return Variable("first_row", REAL.over(law.type.axes[-1]))
 
-    Without independence, a stream may be one draw, repeated. That keeps each sample's law.
-    """
 
-    name = "counts"
+def _of_points(law: Variable, layout: Layout) -> tuple[Term, ...]:
+    """With one random pair, every other leads back to its own state."""
+    if not layout:
+        return distribution(law)
+    *pair, point = at = indices_of(*law.type.axes)
+    row = first_row(law)
+    entry = row[point]
+    if layout is Layout.LONE:
+        entry = If(is_first(tuple(pair)), entry, Indicator(Equal(point, pair[0])))
+    return *distribution(row), Equal(law, Table(at, entry))
 
-    def __init__(self, source: Source, relaxes: list[str]) -> None:
-        super().__init__(source)
-        self.relaxes = relaxes
-        self.can_draw = "independent-pairs" not in relaxes
-        self.words = "dependent samples" if "independence" in relaxes else "finite laws"
-        if source.axes:
+
+class Planned(Streams):
+    """Each stream's number of samples is set beforehand, and is at most n."""
+
+    def __init__(self, source: Source, name: str, words: str) -> None:
+        super().__init__(source, name, words)
+        self._are_unequal = source.claim.drops("equal-counts") and not source.layout
+        if self._are_unequal:
             self.conditions += (source.count >= 0, source.count <= n)
-        if "independence" in relaxes:
-            self.conditions += a_chance(repeat_chance)
-        if not self.can_draw:
-            self.conditions += a_chance(coupling)
+        elif source.axes:
+            self.conditions += (Equal(source.count, n),)
 
-    def outcome_count(self, sizes: Sizes) -> int:
-        atoms = sizes[Atoms.size]
-        return int(comb(sizes[n.name] + atoms - 1, atoms - 1) ** prod(self.shape(sizes)))
+    def at_shapes(self, counts: tuple[int, ...], instances: int) -> list[Landmark]:
+        """Many pairs that are alike, or else the least MDPs with a second state and with a second action."""
+        shapes = {Layout.FREE: [], Layout.ALIKE: [(2, 8)], Layout.LONE: [(2, 1), (1, 2)]}[self.source.layout]
+        least = {name: rungs[0] for name, rungs in self.ladders.items()}
+        sizes = [least | {S.name: x, A.name: y, n.name: count} for x, y in shapes for count in counts]
+        return [Landmark(each, instances) for each in sizes if self.cells(each) == 2]
+
+    def planned(self, batch: Batch) -> Array:
+        if not self._are_unequal:
+            return np.full((1, self.streams(batch.sizes)), batch.sizes[n.name])
+        counts = np.nan_to_num(batch.values[self.source.count].astype(float)).reshape(batch.count, -1)
+        return np.asarray(counts.clip(0, batch.sizes[n.name]).astype(int))
 
     def cost(self, sizes: Sizes, drawn: bool) -> int:
-        cells = prod(self.shape(sizes)) * sizes[Atoms.size]
-        return 25 * cells if drawn else 8 * cells * self.outcome_count(sizes)
+        cells = self.streams(sizes) * self.cells(sizes)
+        return 25 * cells if drawn else (6 if self._are_unequal else 3) * cells * self.outcome_count(sizes)
 
-    def _planned(self, batch: Batch) -> Array:
-        if not self.source.axes:
-            return np.full((1, 1), batch.sizes[n.name])
-        return batch.values[self.source.count].astype(float).astype(int).reshape(batch.count, -1)
+    def together(self, weights: Array, counts: Array, coupled: bool = False) -> tuple[Array, Array]:
+        """From each stream's weights (batch, G, L) and counts (batch, G, L, cells) to those of all."""
+        _, streams, length = weights.shape
+        return joint_law(weights, coupled), counts[:, np.arange(streams), combinations(length, streams)]
+
+
+class Counts(Planned):
+    """Independent samples. If `coupled`, one uniform number decides the counts of all the streams."""
+
+    def __init__(self, source: Source, coupled: bool = False) -> None:
+        name, words = ("coupled", "dependent pairs") if coupled else ("counts", "finite laws")
+        super().__init__(source, name, words)
+        self._coupled, self.relaxes = coupled, ("independent-pairs",) if coupled else ()
+        self.can_draw = not (coupled or source.layout)
+
+    def outcome_count(self, sizes: Sizes) -> int:
+        return int(comb(sizes[n.name] + self.cells(sizes) - 1, sizes[n.name]) ** self.streams(sizes))
 
     def enumerate(self, batch: Batch, numbers: Numbers) -> tuple[Array, Array]:
-        planned, chances = (
-            self._planned(batch)[:, :, None, None],
-            self.by_stream(batch, self.chances)[:, :, None],
-        )
-        head = _counts_up_to(batch.sizes[n.name], batch.sizes[Atoms.size] - 1)
-        last = planned - head.sum(axis=-1, keepdims=True)
+        head = _counts_up_to(batch.sizes[n.name], self.cells(batch.sizes) - 1)
+        last = self.planned(batch)[:, :, None, None] - head.sum(axis=-1, keepdims=True)
         counts = np.concatenate([np.broadcast_to(head, (*last.shape[:3], head.shape[-1])), last], axis=-1)
-        weights = numbers.multinomial(counts, chances)
-        if repeat_chance in batch.values:
-            all_one_value = (counts == planned) & (counts >= 0).all(axis=-1, keepdims=True)
-            repeated = (numbers.integers(all_one_value) * chances).sum(axis=-1)
-            chance = batch.values[repeat_chance][:, None, None]
-            weights = (1 - chance) * weights + chance * repeated
-        return self.together(weights, np.maximum(counts, 0), batch)
+        weights = numbers.multinomial(counts, self.chances(batch)[:, :, None])
+        return self.together(weights, np.maximum(counts, 0), self._coupled)
+
+    def landmarks(self) -> list[Landmark]:
+        return self.at_shapes((4, 16), 192 if self.source.layout is Layout.ALIKE else 768)
 
     def draw(self, batch: Batch, runs: int, rng: np.random.Generator) -> Array:
-        planned, chances = self._planned(batch)[:, None], self.by_stream(batch, self.chances)[:, None]
-        shape = (batch.count, runs, chances.shape[2])
-        counts = rng.multinomial(planned, chances, size=shape)
-        if repeat_chance in batch.values:
-            repeats = rng.random((*shape, 1)) < batch.values[repeat_chance][:, None, None, None]
-            counts = np.where(repeats, planned[..., None] * rng.multinomial(1, chances, size=shape), counts)
-        return counts
+        shape = (batch.count, runs, self.streams(batch.sizes))
+        return rng.multinomial(self.planned(batch)[:, None], self.chances(batch)[:, None], size=shape)
 
     def extremes(self, batch: Batch) -> Mapping[Term, tuple[Any, Any]]:
-        return {self.source.estimate: (batch.values[self.values].min(), batch.values[self.values].max())}
+        source, bounds = self.source, dict[Term, tuple[Any, Any]]()
+        if self.laws and source.estimate is not None:
+            values = batch.values[self.laws.values]
+            bounds[source.estimate if source.axes else X] = values.min(), values.max()
+        if source.law is not None:
+            bounds[estimate_of(source.law)] = 0, 1
+        return bounds
 
     def story(self, batch: Batch) -> list[str]:
-        lines = super().story(batch)
-        if repeat_chance in batch.values:
-            where = " at a pair" if self.source.axes else ""
-            lines += sometimes(batch, repeat_chance, f"all the samples{where} are copies of the first")
-        if coupling in batch.values:
-            lines += sometimes(batch, coupling, "one uniform number decides the counts at all pairs")
-        return lines
+        return super().story(batch) + ["One uniform number decides the counts at all pairs."] * self._coupled
+
+
+class Copies(Planned):
+    """Each stream is one draw, repeated. Every sample still has the stream's law."""
+
+    relaxes = ("independence",)
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source, "copies", "repeated samples")
+
+    def outcome_count(self, sizes: Sizes) -> int:
+        return int(self.cells(sizes) ** self.streams(sizes))
+
+    def landmarks(self) -> list[Landmark]:
+        return self.at_shapes((256,), 1024) if self.source.axes else [Landmark({n.name: 64}, 256)]
+
+    def enumerate(self, batch: Batch, numbers: Numbers) -> tuple[Array, Array]:
+        counts = self.planned(batch)[:, :, None, None] * np.eye(self.cells(batch.sizes), dtype=int)
+        return self.together(self.chances(batch), counts)
+
+    def story(self, batch: Batch) -> list[str]:
+        where = " at a pair" if self.source.axes else ""
+        return [*super().story(batch), f"All the samples{where} are copies of the first."]
 
 
 @lru_cache(maxsize=64)
