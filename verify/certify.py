@@ -4,27 +4,26 @@ No float and no twin enters: every assumption and both sides are computed again 
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from flint import arb, ctx, fmpq
 from numpy.random import Generator
 
-from theorems.language import Kind, Number, Term, Variable
-from theorems.language.binders import Fold, Reduce
-from theorems.language.operators import RELATIONS, Op
-from theorems.language.symbols import Call
+from theorems.language import Kind, Term, Variable
+from theorems.language.operators import Op
 from verify import stored
 from verify.evaluation import scalars
 from verify.evaluation.batch import Batch
 from verify.evaluation.confidence import Sampled
 from verify.evaluation.evaluator import Evaluator, padded
 from verify.evaluation.exact import EXACT
-from verify.evaluation.numbers import OPEN, Array
-from verify.findings import Instance, Method, Side
+from verify.evaluation.numbers import OPEN
+from verify.experiments.base import listed
+from verify.findings import Instance, Method
+from verify.locating import PRECISIONS, Locator
 from verify.problem import GROUPS, RUNS_IN_A_GROUP, Problem
 
-_PRECISIONS = (128, 512, 4096)
 ERROR_PER_CLAIM, TESTS_PER_CLAIM = 1e-9, 12
 _RUNS = (400, 3_000, 24_000)
 _MOST_DRAWING, _MOST_EVALUATING = 300_000_000, 3_000_000
@@ -45,7 +44,7 @@ class Certifier:
         """The conclusion on one instance of rationals. Raises `Unmet` if it breaks an assumption."""
         defined = _irrational_definitions(problem, batch)
         _require_rationals(batch, defined)
-        with ctx.workprec(_PRECISIONS[0]):
+        with ctx.workprec(PRECISIONS[0]):
             batch = _with_definitions(batch, defined)
             # These come first, since outcomes mean nothing unless their chances are a law.
             _require(problem, Evaluator(EXACT, batch), False, defined)
@@ -53,7 +52,7 @@ class Certifier:
                 return self._tested(problem, batch)
             outcomes = problem.experiment.outcomes(batch, EXACT)
             _require(problem, Evaluator(EXACT, batch, outcomes), True, defined)
-        for bits in _PRECISIONS:
+        for bits in PRECISIONS:
             with ctx.workprec(bits):
                 instance = _explained(
                     problem, Evaluator(EXACT, _with_definitions(batch, defined), outcomes), None
@@ -133,10 +132,11 @@ def _require(problem: Problem, evaluator: Evaluator, random: bool, defined: Mapp
 def _explained(problem: Problem, evaluator: Evaluator, method: Method | None) -> Instance:
     conclusion, batch, experiment = problem.claim.conclusion, evaluator.batch, problem.experiment
     truths = evaluator.value(conclusion)[0]
-    locator = _Locator(evaluator, int(truths.argmin()))
+    locator = Locator(evaluator, int(truths.argmin()))
     relation, left, right = locator.sides(conclusion)
     if evaluator.outcomes and len(truths) > 1:
-        locator.at += [(str(term), _listed(locator.pick(x))) for term, x in evaluator.outcomes.values.items()]
+        kept = evaluator.outcomes.values.items()
+        locator.at += [(str(term), listed(locator.pick(x))) for term, x in kept]
     truth = truths.min()
     # That every drawn outcome obeys a claim about all of them shows nothing.
     unsettled = truth == OPEN or (truth == 1 and method is Method.STATISTICAL and len(truths) > 1)
@@ -171,64 +171,3 @@ def _explained(problem: Problem, evaluator: Evaluator, method: Method | None) ->
 def _has_undefined_outcomes(evaluator: Evaluator) -> bool:
     random = (x for term, x in evaluator.top.cache.items() if term.type.random and x.dtype == object)
     return any(scalars.is_undefined(entry) for x in random for entry in x.flat)
-
-
-def _listed(x: Array) -> str:
-    return f"({', '.join(map(_listed, x))})" if np.ndim(x) else str(x)
-
-
-@dataclass
-class _Locator:
-    """Finds the place in a conclusion at which it is least true, on one outcome."""
-
-    evaluator: Evaluator
-    outcome: int
-    at: list[tuple[str, str]] = field(default_factory=list)
-
-    def pick(self, x: Array) -> Array:
-        return x[0, self.outcome if x.shape[1] > 1 else 0, ...]
-
-    def _truth(self, statement: Term) -> float:
-        return float(self.pick(self.evaluator.value(statement)))
-
-    def sides(self, term: Term) -> tuple[Term, Side, Side]:
-        evaluator = self.evaluator
-        if isinstance(term, Call) and term.domain is None:
-            return self.sides(term.unfolded)
-        if term.label is Op.AND:
-            return self.sides(min(term.args, key=self._truth))
-        if term.label is Op.IMPLIES and self._truth(term.args[0]) == 1:
-            return self.sides(term.args[1])
-        if isinstance(term, Reduce) and term.label is Fold.ALL:
-            inner, included = evaluator.enter(term, evaluator.top)
-            truths = self.pick(np.where(included == 1, evaluator.value(term.body, inner), 2))
-            if truths.min() < 2:
-                position = int(inner.bound[term.args[0]].flat[truths.argmin()])
-                self.at.append((str(term.args[0]), str(position)))
-                return self.sides(term.body.substitute({term.args[0]: Number(position)}))
-        if term.label in RELATIONS:
-            return self._compared(term)
-        if term.label is Op.NOT and term.args[0].label in RELATIONS:
-            return term, *self._compared(term.args[0])[1:]
-        left, right = term.args if term.label in (Op.IFF, Op.OR, Op.IMPLIES) else (term, term)
-        words = {0: "false", OPEN: "undefined", 1: "true"}
-        return term, Side(left, words[self._truth(left)], None), Side(right, words[self._truth(right)], None)
-
-    def _compared(self, relation: Term) -> tuple[Term, Side, Side]:
-        left, right = np.broadcast_arrays(
-            *map(self.pick, self.evaluator.aligned(relation, self.evaluator.top))
-        )
-        truths = self.evaluator.compare(relation.label, left, right)
-        # Among entries that are equally true, the one with the least to spare says the most.
-        spare = np.nan_to_num(np.abs(np.nan_to_num(left.astype(float)) - np.nan_to_num(right.astype(float))))
-        order = np.lexsort((np.where(truths == 1, spare, -spare).ravel(), np.ravel(truths)))
-        entry = np.unravel_index(order[0], left.shape)
-        if entry:
-            axes = max((side.type.axes for side in relation.args), key=len)
-            self.at.append(("entry", _listed(np.array(entry) + [axis.first for axis in axes])))
-        return relation, _side(relation.args[0], left[entry]), _side(relation.args[1], right[entry])
-
-
-def _side(formula: Term, x: scalars.Scalar) -> Side:
-    is_sharp = not isinstance(x, arb) or bool(x.rad() < arb(2) ** (-_PRECISIONS[-1] // 4))
-    return Side(formula, scalars.written(x), float(x) if scalars.is_finite(x) == 1 else None, is_sharp)

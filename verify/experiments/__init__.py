@@ -4,11 +4,13 @@ A structural assumption is dropped by choosing a wider experiment, so each one h
 """
 
 from theorems.claim import Claim
-from verify.experiments import bandits, sampling
+from verify.experiments import bandits, interaction, sampling
 from verify.experiments.base import Experiment, own_conditions
 from verify.experiments.finite_space import on_any_space
 
 _BY_SETTING = {
+    "mdp": interaction.in_an_mdp,
+    "episodic": interaction.in_an_mdp,
     "samples": sampling.of_one_law,
     "generative": sampling.at_every_pair,
     "bandit": bandits.played,

@@ -149,6 +149,10 @@ def a_chance(variable: Variable) -> tuple[Term, ...]:
     return variable >= 0, variable <= 1
 
 
+def listed(x: Array) -> str:
+    return f"({', '.join(map(listed, x))})" if np.ndim(x) else str(x)
+
+
 def law_in_words(values: Array, chances: Array) -> str:
     merged: dict[Any, Any] = {}
     for value, chance in zip(values, chances, strict=True):
@@ -177,7 +181,7 @@ def joint_law(marginals: Array, coupled: bool = False) -> Array:
     picks = (slice(None), np.arange(count), combinations(length, count))
     upper = marginals.cumsum(axis=-1)
     overlap = upper[picks].min(axis=-1) - (upper - marginals)[picks].max(axis=-1)
-    return np.where(overlap > 0, overlap, 0 * overlap)
+    return np.asarray(np.where(overlap > 0, overlap, 0 * overlap))
 
 
 def as_laws(chances: Array) -> Array:

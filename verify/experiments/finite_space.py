@@ -5,11 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from theorems.claim import Claim
-from theorems.language import REAL, IndexSet, Kind, Term, Type, Variable
+from theorems.language import REAL, Finite, IndexSet, Kind, Term, Type, Variable
 from theorems.language.binders import ends
 from verify.evaluation.batch import Batch, Sizes
 from verify.evaluation.numbers import Array, Numbers, Untestable
-from verify.experiments.base import Experiment, a_chance, distribution
+from verify.experiments.base import Experiment, a_chance, distribution, listed
 
 Cases = IndexSet("outcomes", "outcomes")
 chances = Variable("chances", REAL.over(Cases))
@@ -34,6 +34,8 @@ class FiniteSpace(Experiment):
         events = [table for variable, table in self.support.items() if variable.type.kind is Kind.TRUTH]
         self.conditions = (*distribution(chances), *(bound for table in events for bound in a_chance(table)))
         for table in self.support.values():
+            # Only what a condition mentions becomes a parameter.
+            self.conditions += (Finite(table),)
             if table.type.within:
                 first, last = ends(table.type.within)
                 self.conditions += (table >= first, table <= last)
@@ -51,13 +53,9 @@ class FiniteSpace(Experiment):
     def story(self, batch: Batch) -> list[str]:
         lines = []
         for case, chance in enumerate(batch.values[chances][0]):
-            values = (f"{v} = {_listed(batch.values[table][0, case])}" for v, table in self.support.items())
+            values = (f"{v} = {listed(batch.values[table][0, case])}" for v, table in self.support.items())
             lines.append(f"With chance {chance}: {', '.join(values)}.")
         return lines
-
-
-def _listed(x: Array) -> str:
-    return f"({', '.join(map(_listed, x))})" if np.ndim(x) else str(x)
 
 
 def _table_of(variable: Variable) -> Variable:
