@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 
 from theorems.catalogue import TOPICS
 from verify.findings import Findings, PitfallFinding, ResultFinding, Status, Verdict
@@ -110,7 +110,7 @@ def is_through_finite(found: ResultFinding) -> bool:
 
 def report_blocks(findings: Findings) -> list[Block]:
     topics = by_topic(findings)
-    run = f"rl-verify {version('rl-verify')} · seed {findings.seed} · effort {findings.effort}"
+    run = f"{_program()} · seed {findings.seed} · effort {findings.effort}"
     blocks: list[Block] = [
         Paragraph(run, "source"),
         Paragraph(
@@ -127,6 +127,13 @@ def report_blocks(findings: Findings) -> list[Block]:
         sections = [_section(each, findings) for each in entries]
         blocks.append(Section(TOPICS.get(topic, "Theorems"), sections, f"topic-{topic}", "topic"))
     return blocks
+
+
+def _program() -> str:
+    try:
+        return f"rl-verify {version('rl-verify')}"
+    except PackageNotFoundError:
+        return "rl-verify, from a checkout"
 
 
 def _section(found: Found, findings: Findings) -> Section:
