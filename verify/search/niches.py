@@ -20,7 +20,7 @@ _MOST_SUMS, _MOST_NUMBERS = 3, 3
 def niches(conclusion: Term, evaluator: Evaluator) -> Array:
     """A row an instance. Each column sorts them by a sum's larger term, or by a number's size."""
     batch, known = evaluator.batch, evaluator.top.cache
-    columns = [np.zeros(1)]
+    columns: list[Array] = [np.zeros(1)]
     for total in [each for each in _sums(conclusion) if each in known and known[each].shape[1] == 1][
         :_MOST_SUMS
     ]:
