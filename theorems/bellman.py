@@ -168,6 +168,10 @@ POLICY_EVALUATION = Result(
         ),
     ),
     proof="Rearrange bellman-expectation, and invert by neumann-series.",
+    notes=(
+        "It holds in every model, so in an estimated one too. That model has a row only where a pair has "
+        "been sampled at least once.",
+    ),
 )
 
 ADVANTAGE_MEAN_ZERO = Result(

@@ -194,7 +194,7 @@ Q_LEARNING_CONVERGENCE = Result(
             (Assumption("all-pairs-visited", updates >= n, words=VISITED), *robbins_monro),
             words="With γ = 0, the mean squared error of an entry that starts at 0, after N updates by "
             "rewards of mean μ and variance σ².",
-            implies="With γ = 0, Q_t tends to Q* in mean square.",
+            implies="with γ = 0, Q_t tends to Q* in mean square",
         ),
     ),
     proof="The update is a contraction plus noise of mean zero, which such steps average out (Watkins and "

@@ -6,19 +6,22 @@ from functools import partial
 import numerics
 from theorems.claim import Assumption, Claim, Twin
 from theorems.entry import Result, foundations
-from theorems.language import REAL, Equal, ForAll, Max, Table, Term, Variable
+from theorems.language import REAL, E, Equal, ForAll, Max, Sum, Table, Term, Variable, index
 from theorems.settings import EPISODIC, MDP
+from theorems.settings.mdp import WITH_A_LEARNER
 from theorems.vocabulary import episodic
-from theorems.vocabulary.common import Actions, H, a, gamma, h, s
+from theorems.vocabulary.common import Actions, H, Rounds, T, a, gamma, h, s
 from theorems.vocabulary.episodic import (
     optimal_stage_policy,
     optimal_stage_q,
     optimal_stage_value,
     stage_value,
 )
+from theorems.vocabulary.interaction import RUN
 from theorems.vocabulary.mdp import PER_PAIR, PER_STATE, P, pi, pi_prime, r
 from theorems.vocabulary.model import M
 from theorems.vocabulary.norms import l1_norm, sup_norm
+from theorems.vocabulary.optimal import max_over_deterministic
 
 U, W = Variable("U", PER_STATE), Variable("W", PER_STATE)
 Q, Q_prime = Variable("Q", PER_PAIR), Variable("Q_prime", PER_PAIR, "Q'")
@@ -143,6 +146,12 @@ BELLMAN_OPTIMALITY = Result(
         ),
         Claim("best", MDP, M.V(pi) <= M.V_star, tight_when="The policy is greedy for V*."),
         Claim(
+            "maximum",
+            MDP,
+            Equal(M.V_star[s], max_over_deterministic(lambda policy: M.V(policy)[s])),
+            words="One of the A^S deterministic policies attains it.",
+        ),
+        Claim(
             "action-values",
             MDP,
             Equal(M.Q_star, r + gamma * (P @ M.V_star))
@@ -168,6 +177,42 @@ GREEDY_OPTIMAL = Result(
         ),
     ),
     proof="Greediness gives T^π U = T* U = U, and V^π is the only fixed point of T^π.",
+    notes=("Ties go to the first action here. Any mixture of the maximisers would do as well.",),
+)
+
+step = index("t", Rounds)
+collected = Sum(step, gamma ** (step - 1) * RUN.paid[step])
+supersolution = Assumption("supersolution", M.T_star(U) <= U, words="A Bellman update does not raise U.")
+
+HISTORY_DOMINANCE = Result(
+    id="history-dominance",
+    title="Memory and chance do not help",
+    topic="optimality",
+    source=foundations("4"),
+    summary="A vector that T* does not raise bounds what any policy can earn, however it uses the past.",
+    parts=(
+        Claim(
+            "any-policy",
+            WITH_A_LEARNER,
+            E(collected + gamma**T * U[RUN.reached[T]]) <= U[0],
+            (supersolution,),
+            words="For T steps from state 0, under any history-dependent, randomised policy. Step t pays "
+            "R(t) and leads to S'(t).",
+            tight_when="U = V*, and the policy is optimal.",
+            implies="U is at least that policy's value, since the last term tends to 0 as T grows",
+        ),
+        Claim("values", MDP, M.V(pi) <= U, (supersolution,), tight_when="U = V*, and π = π*."),
+    ),
+    proof="Given the past, a reward plus γ U of the next state has a mean of at most U. Induct on T.",
+    near_misses=(
+        Claim(
+            "all-actions",
+            WITH_A_LEARNER,
+            E(collected + gamma**T * U[RUN.reached[T]]) <= U[0],
+            (Assumption("supersolution", T_pi(U) <= U, words="One policy's update does not raise U."),),
+            words="Only one policy's operator is asked not to raise U.",
+        ),
+    ),
 )
 
 improves = Assumption(
@@ -218,7 +263,7 @@ BACKWARD_INDUCTION = Result(
         Claim(
             "range",
             EPISODIC,
-            ForAll(h, (stage_value(*stages, episodic.pi, h) >= 0) & (best <= H - h + 1)),
+            ForAll(h, (best <= H - h + 1) & (stage_value(*stages, episodic.pi, h) >= 0)),
             tight_when="Every reward is 1.",
         ),
     ),

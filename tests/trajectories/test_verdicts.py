@@ -93,7 +93,7 @@ def test_what_cannot_be_computed_is_undecided_with_its_reason(reason):
 def test_a_return_on_a_loop_is_its_geometric_series():
     # The rewards 1, 2, 4, 2, 4, ... at γ = 1/2 give G_1 = (2 + 4/2) / (1 - 1/4) and G_0 = 1 + G_1/2.
     values = {
-        "path_length": 3,
+        "steps": 3,
         "listed_rewards": ["1", "2", "4"],
         "repeats_from": 1,
         "gamma": "1/2",

@@ -13,7 +13,7 @@ later_chances = Variable("reward_chances_later", reward_chances.type, r"q_{\math
 stage_reward_chances = Variable("reward_chances", REAL.over(Stages, *reward_chances.type.axes), "q")
 
 # A sequence of rewards that lists a few, and then repeats the last of them for ever.
-Steps = IndexSet("steps", "path_length")
+Steps = IndexSet("steps", "steps")
 listed_rewards = Variable("listed_rewards", REAL.over(Steps), r"\mathrm{rewards}")
 
 

@@ -12,7 +12,7 @@ from theorems.vocabulary.common import A, Actions, S
 from theorems.vocabulary.interaction import EPISODE, RUN
 from verify.evaluation.batch import Batch, Sizes
 from verify.evaluation.numbers import Array, Numbers, Untestable
-from verify.experiments.base import Experiment, combinations, distribution
+from verify.experiments.base import Experiment, combinations, distribution, law_in_words
 
 Situations = IndexSet("situations", "situations")
 rule = Variable("rule", REAL.over(Situations, Actions))
@@ -39,6 +39,7 @@ class AnyLearner(Experiment):
         self.play = EPISODE if self.is_episodic else RUN
         self.P, self.r = (episodic.P, episodic.r) if self.is_episodic else (mdp.P, mdp.r)
         self.spread = Variable("spread", self.r.type)
+        self.model_is_shown = {self.P, self.r} <= set(claim.variables)
         self.peeks = claim.drops("nonanticipation")
         self.relaxes = ["nonanticipation"] if self.peeks else []
         self.words = f"MDPs under {'clairvoyant' if self.peeks else 'arbitrary history-dependent'} policies"
@@ -126,12 +127,14 @@ class AnyLearner(Experiment):
     def story(self, batch: Batch) -> list[str]:
         lines = ["The learner starts in state 0."]
         for place, spread in np.ndenumerate(batch.values[self.spread][0]):
-            if spread > 0:
-                mean, (*stage, s, a) = batch.values[self.r][0][place], place
-                where = f"stage {stage[0] + 1} and state {s}" if stage else f"state {s}"
-                lines.append(
-                    f"In {where}, action {a} pays {mean - spread} or {mean + spread}, by a fair coin."
-                )
+            mean, (*stage, s, a) = batch.values[self.r][0][place], place
+            where = f"stage {stage[0] + 1} and state {s}" if stage else f"state {s}"
+            pays = f"{mean - spread} or {mean + spread}, by a fair coin" if spread > 0 else mean
+            if not self.model_is_shown:
+                moves = law_in_words(np.arange(batch.sizes[S.name]), batch.values[self.P][0][place])
+                lines.append(f"In {where}, action {a} pays {pays}. The next state is {moves}.")
+            elif spread > 0:
+                lines.append(f"In {where}, action {a} pays {pays}.")
         return lines + (list(self._choices(batch)) if batch.sizes[A.name] > 1 else [])
 
     def _choices(self, batch: Batch) -> Iterator[str]:
