@@ -144,6 +144,7 @@ class Iterate(Binder):
     """x_count, where x_0 = `start` and x_{k+1} = `step`, a term in `state` (for x_k) and `k`.
 
     With a `count` of `oo`, it is the value at which the recursion comes to rest, if it does.
+    Its label, if it has one, is a LaTeX template to print in its place, such as `V_{#4}`.
     """
 
     outside_count = 2

@@ -7,7 +7,7 @@ from typing import Any
 
 import sympy
 
-from theorems.language.binders import ALWAYS, Fold, Reduce
+from theorems.language.binders import ALWAYS, Binder, Derivative, Fold, Reduce, Table
 from theorems.language.functions import Equal, Finite, ForAll, Implies, rank
 from theorems.language.operators import Op
 from theorems.language.symbols import Call
@@ -71,15 +71,22 @@ def side_conditions(term: Term) -> tuple[Term, ...]:
         domain = () if term.domain is None else (term.domain,)
         return tuple(dict.fromkeys((*domain, *side_conditions(term.unfolded))))
     below = [condition for arg in term.args for condition in side_conditions(arg)]
-    if isinstance(term, Reduce):
-        low, high = term.outside
-        below = [
-            ForAll(term.bound, condition, (low, high), term.where)
-            if term.bound[0] in condition.variables
-            else condition
-            for condition in below
-        ]
+    if isinstance(term, Binder):
+        below = [_closed(each, term) if set(term.bound) & set(each.variables) else each for each in below]
     return tuple(dict.fromkeys([*below, *_own_conditions(term)]))
+
+
+def _closed(condition: Term, binder: Binder) -> Term:
+    """A condition from inside a binder, as it reads outside."""
+    match binder:
+        case Reduce():
+            low, high = binder.outside
+            return ForAll(binder.bound, condition, (low, high), binder.where)
+        case Table():
+            return ForAll(binder.bound, condition)
+        case Derivative():
+            return condition.substitute({binder.bound[0]: binder.outside[0]})
+    return Finite(binder)
 
 
 def _own_conditions(term: Term) -> list[Term]:
@@ -90,14 +97,20 @@ def _own_conditions(term: Term) -> list[Term]:
             return [x > 0]
         case Op.SQRT, (x,):
             return [x >= 0]
-        case Op.POWER, (base, exponent) if not (isinstance(exponent, Number) and exponent.label >= 0):
+        case Op.POWER, (base, exponent) if _may_be_negative(exponent):
             sign = [] if exponent.type.kind is Kind.INTEGER else [base >= 0]
             return [*sign, Implies(exponent < 0, abs(base) > 0)]
         case Op.POWER, (base, exponent) if exponent.type.kind is not Kind.INTEGER:
             return [base >= 0]
+        case Op.MATRIX_POWER, (matrix, exponent) if _may_be_negative(exponent):
+            return [Implies(exponent < 0, Equal(rank(matrix), size(matrix.type.axes[0])))]
         case Op.INVERSE, (matrix,):
             return [Equal(rank(matrix), size(matrix.type.axes[0]))]
     return [Finite(term)] if isinstance(term, Reduce) and term.is_infinite else []
+
+
+def _may_be_negative(exponent: Term) -> bool:
+    return not (isinstance(exponent, Number) and exponent.label >= 0)
 
 
 def _scalars(term: Term) -> list[Variable]:

@@ -62,6 +62,8 @@ class _Printer:
                 names = ", ".join(self.print(name)[0] for name in term.bound)
                 template = self._pick(rf"{names} \mapsto #1", f"{names} ↦ #1")
                 return self._fill(template, [term.body]), Binding.QUANTIFIER
+            case Iterate() if term.label:
+                return self._fill(self._name(term.label), term.args), Binding.ATOM
             case Iterate():
                 template = self._pick(
                     r"\left(#1 \mapsto #5\right)_{#2 < #4}\left(#3\right)", "(#1 ↦ #5 for #2 < #4)(#3)"

@@ -86,6 +86,12 @@ class Term(_Node):
             yield from arg.walk()
 
     @cached_property
+    def extent(self) -> tuple[int, int]:
+        """How many nodes it has when written out, and how deep they go."""
+        below = [arg.extent for arg in self.args]
+        return 1 + sum(count for count, _ in below), 1 + max((depth for _, depth in below), default=0)
+
+    @cached_property
     def variables(self) -> tuple[Variable, ...]:
         """The free variables, in reading order."""
         return tuple(dict.fromkeys(variable for arg in self.args for variable in arg.variables))

@@ -1,0 +1,46 @@
+"""Why a formula was not read, where, and what to write instead."""
+
+from typing import Protocol
+
+DEEPEST_NESTING = 100
+LONGEST_FORMULA = 200_000
+LARGEST_TERM = 20_000
+MOST_DIGITS = 1_000
+
+
+class Span(Protocol):
+    """Offsets into the formula's text."""
+
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+
+
+class Unreadable(Exception):
+    """`unknown` is the name that lacks a declaration, if that is the cause."""
+
+    def __init__(self, cause: str, where: Span | None = None, hint: str = "", unknown: str = "") -> None:
+        super().__init__(cause)
+        self.cause, self.hint, self.unknown = cause, hint, unknown
+        self.is_placed = where is not None
+        self.start, self.end = (where.start, where.end) if where else (0, 0)
+
+    def place(self, where: Span) -> "Unreadable":
+        """Point at `where`, unless a narrower place is known already."""
+        if not self.is_placed:
+            self.start, self.end, self.is_placed = where.start, where.end, True
+        return self
+
+
+class Qualitative(Unreadable):
+    """It has a meaning, but none that one instance could refute."""
+
+
+class PastLimit(Unreadable):
+    """No other reading of the same text would be any smaller."""
+
+
+def too_deep(where: Span | None = None) -> PastLimit:
+    cause = f"the formula is nested past the limit of {DEEPEST_NESTING} levels"
+    return PastLimit(cause, where, "give a part of it a name, with :=")

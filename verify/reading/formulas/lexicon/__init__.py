@@ -1,0 +1,1 @@
+"""The names that each setting gives, and the ways people write them."""

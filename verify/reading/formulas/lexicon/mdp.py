@@ -1,0 +1,322 @@
+"""The words of the discounted MDP, which `generative` and `episodic` build on."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+from theorems import trajectories
+from theorems.language import Equal, Indicator, Table, Term, Variable, latex
+from theorems.settings import GENERATIVE, MDP
+from theorems.trajectories import Process
+from theorems.vocabulary import mdp, rewards, samples
+from theorems.vocabulary.common import A, Actions, S, States, T, gamma, n
+from theorems.vocabulary.model import M, M_hat, M_tilde, Model
+from verify.reading.formulas.errors import Unreadable
+from verify.reading.formulas.lexicon.words import (
+    COMMON,
+    Lexicon,
+    Use,
+    Word,
+    called,
+    chance_of,
+    free_index,
+    plain_name,
+)
+from verify.reading.formulas.meaning.entries import arguments, picked
+from verify.reading.formulas.meaning.values import PAIRS, Awaiting, Operator, Value, fresh_indices
+from verify.reading.formulas.syntax import nodes
+from verify.reading.formulas.syntax.nodes import Bracket, Letter, Node, Numeral, letter_of, written
+
+_MODELS = ("M", r"\mathcal{M}", "P")
+
+
+def model_accent(use: Use) -> str:
+    r"""The accent that picks the model: on the letter, or on a subscript as in V_{\hat M}."""
+    named = use.take(lambda node: isinstance(node, Letter) and node.text in _MODELS and not node.primes)
+    return use.take_accent("hat", "tilde") or getattr(named, "accent", "")
+
+
+def further_policy(use: Use, known: tuple[Variable, ...]) -> Variable:
+    name = use.as_label()
+    spelled = plain_name(name).replace("'", "_prime")
+    return next(
+        (each for each in known if each.name == spelled), Variable(spelled, known[0].type, written(name))
+    )
+
+
+def is_one_policy(use: Use) -> bool:
+    """Whether V, r and P, with no policy named, are those of one fixed policy."""
+    ctx = use.ctx
+    if "*" in ctx.attempt.letters:
+        return False
+    return ctx.scope.one_policy != bool(ctx.fallback("one policy"))
+
+
+def on_path(word: Callable[[Term], Term], axis_word: Word | None, otherwise: Word) -> Word:
+    """S_t and s_t. Outside an average, s_0 and s_1 are just two states."""
+
+    def read(use: Use) -> Value | None:
+        if not use.below:
+            return otherwise(use)
+        is_numbered = isinstance(use.below[0], Numeral)
+        label = written(use.below[0])
+        time = use.take_count()
+        assert time is not None
+        if axis_word is None or use.ctx.in_average:
+            return word(time)
+        use.below = [Numeral(time.label)] if is_numbered else []
+        value = axis_word(use) if is_numbered else word(time)
+        if isinstance(value, Term) and (is_numbered or "+" not in label):
+            use.ctx.attempt.observed[word(time)] = value
+        return value
+
+    return read
+
+
+def path_reward(use: Use, at: Callable[[Term, Term, Term], Term]) -> Term:
+    """R_{t+1}, or r_t, which some books also write for R_t."""
+    time = use.take_count()
+    assert time is not None
+    if use.letter.text == "R" or use.ctx.doubt("r_t"):
+        return trajectories.reward(time)
+    return at(time, trajectories.state(time), trajectories.action(time))
+
+
+PATH_WORDS: dict[str, Word] = {
+    "s": on_path(trajectories.state, free_index(States), free_index(States)),
+    "a": on_path(trajectories.action, free_index(Actions), free_index(Actions)),
+    "S": on_path(trajectories.state, None, lambda use: S),
+    "G": on_path(trajectories.return_from, None, lambda use: None),
+    "t": lambda use: trajectories.t,
+}
+
+
+def occupancy(use: Use, of_states: Term, of_pairs: Term) -> Value:
+    def call(bracket: Bracket) -> Term | None:
+        given = arguments(bracket.body)
+        return (
+            picked(use.ctx, of_pairs, given)
+            if len(given) == 2
+            else picked(use.ctx, of_states, given)
+            if letter_of(given[0]) in ("s", "S", "slot")
+            else None
+        )
+
+    def bare() -> Term:
+        if len(use.below) == 2:
+            return of_pairs
+        return of_pairs if use.ctx.doubt("occupancy") else of_states
+
+    return Awaiting(call, bare)
+
+
+def is_time(use: Use) -> bool:
+    """Whether the subscript counts steps, and is no state or action."""
+    if len(use.below) != 1 or letter_of(nodes.factors(use.below[0])[0]) in ("s", "a"):
+        return False
+    return isinstance(use.below[0], Numeral | nodes.Terms) or (
+        use.ctx.term(use.below[0]).type.within not in PAIRS
+    )
+
+
+@dataclass(frozen=True)
+class _Words:
+    models: Mapping[str, Model]
+
+    def model(self, use: Use) -> Model:
+        accent = model_accent(use)
+        if accent not in self.models:
+            raise Unreadable(
+                f"this setting has no model with a {accent}", hint="use a hat for the estimated model"
+            )
+        return self.models[accent]
+
+    def default_policy(self, use: Use) -> Term:
+        return use.ctx.term(Letter(r"\pi"))
+
+    def policy(self, use: Use) -> Term | None:
+        if use.take_star():
+            return self.model(use).pi_star
+        if written(use.letter) == r"\hat{\pi}" and not use.below:
+            # Where the model is sampled, π̂ can only be the policy that is best in it.
+            is_open = mdp.pi_hat not in use.ctx.scope.settled
+            if self.models["hat"] is samples.M_hat or (is_open and use.ctx.doubt("estimated policy")):
+                return self.model(use).pi_star
+        if use.above and not use.below and letter_of(use.above[0]) not in (r"\top", "T", "a"):
+            use.below = [nodes.unwrapped(use.above.pop())]
+        if len(use.below) == 1 and letter_of(nodes.factors(use.below[0])[0]) in ("s", "a"):
+            return further_policy(Use(use.ctx, use.letter, [], [], "", 0), mdp.POLICIES)
+        return further_policy(use, mdp.POLICIES)
+
+    def valued(self, optimal: Callable[[Model], Term], of_policy: Callable[[Model, Term], Term]) -> Word:
+        def word(use: Use) -> Term | None:
+            model = self.model(use)
+            if use.take_star():
+                return optimal(model)
+            if (policy := use.take_policy()) is not None:
+                return of_policy(model, policy)
+            is_bare = use.letter.text == "V" and r"\pi" not in use.ctx.attempt.letters and not use.primes
+            if is_bare and use.ctx.scope.one_policy and all(letter_of(each) == "s" for each in use.below):
+                return of_policy(model, self.default_policy(use))
+            return None
+
+        return word
+
+    def advantage(self, use: Use) -> Value | None:
+        value = self.valued(lambda model: model.A(model.pi_star), Model.A)(use)
+        return on_path(trajectories.action, None, lambda _: A)(use) if value is None else value
+
+    def kernel(self, use: Use) -> Value:
+        model = self.model(use)
+        policy = model.pi_star if use.take_star() else use.take_policy()
+
+        def table() -> Term:
+            if policy is None and not is_one_policy(use):
+                return model.P
+            return model.P_(self.default_policy(use) if policy is None else policy)
+
+        def call(bracket: Bracket) -> Value | None:
+            if (chance := chance_of(use, bracket)) is not None:
+                return chance
+            given = arguments(bracket.body)
+            if len(given) == 4 and policy is None and model is M:
+                return picked(use.ctx, rewards.joint_law(model.P, rewards.reward_chances), given)
+            return None
+
+        return Awaiting(call, table) if not use.above else table()
+
+    def reward(self, use: Use) -> Value | None:
+        if use.take_label(r"\max"):
+            return mdp.R_max
+        model = self.model(use)
+        policy = model.pi_star if use.take_star() else use.take_policy()
+        if policy is not None:
+            return model.r_(policy)
+        if is_time(use) and use.letter.text in "rR":
+            return path_reward(use, lambda _, s, a: model.r[s, a])
+
+        def call(bracket: Bracket) -> Term | None:
+            given = arguments(bracket.body)
+            if len(given) == 3 and model is M:
+                return picked(
+                    use.ctx, rewards.transition_reward(rewards.reward_chances, rewards.reward_values), given
+                )
+            return picked(use.ctx, model.r, given) if len(given) == 2 else None
+
+        def bare() -> Value:
+            return model.r_(self.default_policy(use)) if is_one_policy(use) else model.r
+
+        return Awaiting(call, bare if use.letter.text == "r" or use.below else use.missing)
+
+    def bellman(self, use: Use) -> Value:
+        is_horizon = use.letter == Letter("T")
+        model, is_optimal, policy = self.model(use), use.take_star(), use.take_policy()
+        is_horizon &= not is_optimal and policy is None
+
+        def apply(x: Term) -> Term:
+            if x.type.axes not in ((States,), PAIRS):
+                raise Unreadable(f"a Bellman operator acts on a V or a Q, and this is {x.type}")
+            return model.T_star(x) if policy is None else model.T(policy, x)
+
+        return Operator(apply, operator_name(use, policy), T if is_horizon else None)
+
+    def occupancy(self, use: Use) -> Value | None:
+        model = self.model(use)
+        policy = model.pi_star if use.take_star() else use.take_policy()
+        if policy is None:
+            return mdp.rho if use.take_label("0") else None
+        start = use.take(
+            lambda node: (node in use.below and letter_of(node) not in ("s", "a")) or written(node) == "s_0"
+        )
+        if start is not None:
+            model = Model(model.P, model.r, rho=start_law(use, start))
+        return occupancy(use, model.d_states(policy), model.d(policy))
+
+    def objective(self, use: Use) -> Value | None:
+        model = self.model(use)
+        if (policy := model.pi_star if use.take_star() else use.take_policy()) is not None:
+            return model.J(policy)
+        return called(lambda bracket: model.J(policy_in(use, bracket)), use)
+
+    def start(self, use: Use) -> Value | None:
+        if use.take_label("0") or (use.letter.text == r"\rho" and not use.above and not use.accent):
+            return mdp.rho
+        return None
+
+    def greedy(self, use: Use) -> Value:
+        return called(lambda bracket: self.model(use).greedy(use.ctx.quantity(bracket.body)), use)
+
+    def process(self, accent: str, policy: Term) -> Process:
+        model = self.models.get(accent, M)
+        return Process(model.P, model.r, policy)
+
+    @property
+    def table(self) -> dict[str, Word]:
+        return {
+            **COMMON,
+            **PATH_WORDS,
+            r"\pi": self.policy,
+            **dict.fromkeys("Vv", self.valued(lambda model: model.V_star, Model.V)),
+            **dict.fromkeys("Qq", self.valued(lambda model: model.Q_star, Model.Q)),
+            "A": self.advantage,
+            **dict.fromkeys(("P", "p", r"\mathcal{P}"), self.kernel),
+            **dict.fromkeys(("r", "R", r"\mathcal{R}"), self.reward),
+            **dict.fromkeys(("T", r"\mathcal{T}", r"\mathcal{B}"), self.bellman),
+            "d": self.occupancy,
+            "J": self.objective,
+            **dict.fromkeys((r"\rho", r"\mu"), self.start),
+            r"\mathrm{greedy}": self.greedy,
+        }
+
+
+def operator_name(use: Use, policy: Term | None) -> str:
+    letter = written(Letter(r"\mathcal{T}", use.letter.accent))
+    return f"{letter}^{{{'*' if policy is None else latex(policy)}}}"
+
+
+def policy_in(use: Use, bracket: Bracket) -> Term:
+    policy = use.ctx.term(bracket.body)
+    if policy.type.axes[-2:] != PAIRS:
+        raise Unreadable(f"J takes a policy, and this is {policy.type}", bracket)
+    return policy
+
+
+def start_law(use: Use, node: Node) -> Term:
+    """A law of the first state, or that state itself."""
+    start = use.ctx.term(node)
+    if start.type.within == States:
+        (s,) = fresh_indices((States,), start)
+        return Table(s, Indicator(Equal(s, start)))
+    if start.type.axes != (States,):
+        raise Unreadable(f"this is {start.type}, where a start is needed", node)
+    return start
+
+
+def _count(use: Use) -> Value:
+    def call(bracket: Bracket) -> Term | None:
+        given = arguments(bracket.body)
+        if len(given) != 3:
+            return None
+        return picked(use.ctx, samples.N, given[:2]) * picked(use.ctx, samples.P_hat, given)
+
+    return Awaiting(call, lambda: samples.N)
+
+
+_SHARED = (S, A, gamma, mdp.rho, mdp.R_max)
+_EXACT, _SAMPLED = _Words({"": M, "tilde": M_tilde, "hat": M_hat}), _Words({"": M, "hat": samples.M_hat})
+MDP_WORDS = Lexicon(
+    MDP,
+    _EXACT.table,
+    {"s": States, "a": Actions, "r": rewards.Rewards},
+    given=(*_SHARED, *mdp.KERNELS, *mdp.REWARDS),
+    starred=("V", "v", "Q", "q", "T", r"\mathcal{T}", r"\pi"),
+    policy=mdp.PER_PAIR,
+    process=_EXACT.process,
+)
+GENERATIVE_WORDS = replace(
+    MDP_WORDS,
+    setting=GENERATIVE,
+    words={**_SAMPLED.table, "N": _count},
+    given=(*_SHARED, n, mdp.P, mdp.r, samples.N),
+    ranged={mdp.r: samples.reward},
+    process=_SAMPLED.process,
+)

@@ -1,0 +1,137 @@
+"""The words of `algebra`, `samples` and `bandit`."""
+
+from collections.abc import Callable
+
+from theorems.language import Term
+from theorems.settings import ALGEBRA, BANDIT, SAMPLES
+from theorems.vocabulary import bandits, samples
+from theorems.vocabulary.common import Actions, Arms, K, Rounds, Samples, States, T, n
+from theorems.vocabulary.elementary import first_maximiser
+from verify.reading.formulas.lexicon.words import COMMON, Lexicon, Use, Word, called, constant, free_index
+from verify.reading.formulas.meaning import algebra
+from verify.reading.formulas.meaning.entries import index_term
+from verify.reading.formulas.meaning.values import Awaiting, Value
+from verify.reading.formulas.syntax.nodes import Bracket, Numeral, written
+
+ALGEBRA_WORDS = Lexicon(ALGEBRA, COMMON, {"s": States, "a": Actions})
+
+
+def _sample_mean(use: Use) -> Term:
+    count = use.take_count()
+    return samples.mu_hat if count is None or count == n else samples.prefix_mean(samples.X, count)
+
+
+def _sigma(use: Use) -> Term:
+    squared = use.take(lambda node: node in use.above and isinstance(node, Numeral) and node.value == 2)
+    return samples.sigma if squared is None else samples.sigma2
+
+
+def _sample(use: Use) -> Term:
+    if use.take_accent("bar"):
+        return _sample_mean(use)
+    # With no index, X is any one sample.
+    return samples.X if use.below else samples.X[1]
+
+
+SAMPLES_WORDS = Lexicon(
+    SAMPLES,
+    {
+        **COMMON,
+        "X": _sample,
+        r"\mu": lambda use: _sample_mean(use) if use.take_accent("hat", "bar") else samples.mu,
+        r"\sigma": _sigma,
+        **dict.fromkeys("ijm", free_index(Samples)),
+    },
+    {"s": States, "a": Actions, "i": Samples, "j": Samples, "m": Samples},
+    sets=(Samples,),
+    given=(n, samples.mu, samples.sigma2, samples.X),
+    ranged={samples.X: samples.X},
+)
+
+
+def _after_a_round(table_after: Callable[[Term], Term], use: Use) -> Value:
+    """N_t(a), N_a(t), N_{a,t}, N_{t,a}, or N_a and N(a) after the last round."""
+    given = [index_term(use.ctx, node, Arms) for node in use.below]
+    use.below = []
+
+    def picked(indices: list[Term]) -> Term:
+        arms = [each for each in indices if each.type.within == Arms]
+        if not arms and (len(indices) == 2 or (indices and not indices[0].variables)):
+            arms = indices[-1:] if not indices[-1].variables or indices[0].variables else indices[:1]
+        rounds = [algebra.whole(each) for each in indices if not any(each is arm for arm in arms)]
+        return table_after(rounds[0] if rounds else T)[tuple(arms + rounds[1:])]
+
+    def call(bracket: Bracket) -> Term | None:
+        if bracket.opener != "(" or len(given) > 1:
+            return None
+        argument = index_term(use.ctx, bracket.body, Arms)
+        has_arm = bool(given) and given[0].type.within == Arms
+        is_round = argument.type.within != Arms and n.type.accepts(argument.type)
+        return (
+            picked([*given, argument]) if (is_round if has_arm else n.type.accepts(argument.type)) else None
+        )
+
+    return Awaiting(call, lambda: picked(given))
+
+
+def _mean(use: Use) -> Value:
+    if use.take_accent("hat", "bar"):
+        return _after_a_round(lambda t: bandits.means_after(bandits.chosen, bandits.received, t), use)
+    return bandits.best_mean(bandits.means) if use.take_star() else bandits.means
+
+
+def _arm(use: Use) -> Value | None:
+    if use.take_star():
+        return first_maximiser(bandits.means)
+    if use.below and not isinstance(use.below[0], Numeral):
+        return bandits.chosen
+    return free_index(Arms)(use)
+
+
+def _regret(use: Use) -> Value:
+    def after(rounds: Term) -> Term:
+        return bandits.regret_after(bandits.means, bandits.received, algebra.whole(rounds))
+
+    if (rounds := use.take_count()) is not None:
+        return after(rounds)
+    return Awaiting(
+        lambda bracket: after(use.ctx.quantity(bracket.body)) if bracket.opener == "(" else None,
+        lambda: after(T),
+    )
+
+
+def _by_round(table: Term, otherwise: Word) -> Word:
+    return lambda use: table if use.below else otherwise(use)
+
+
+def _pulls(use: Use) -> Value:
+    return _after_a_round(lambda t: bandits.pulls_after(bandits.chosen, t), use)
+
+
+def _reward(use: Use) -> Value:
+    if use.below and written(use.below[0]) == "T" and use.ctx.doubt("R_T") == 0:
+        return _regret(use)
+    return bandits.received if use.below else called(lambda bracket: _regret(use).call(bracket), use)  # type: ignore[union-attr]
+
+
+BANDIT_WORDS = Lexicon(
+    BANDIT,
+    {
+        **COMMON,
+        r"\mu": _mean,
+        r"\Delta": constant(bandits.Delta),
+        "N": _pulls,
+        "A": _by_round(bandits.chosen, constant(K)),
+        "I": lambda use: bandits.chosen if use.below and written(use.below[0]) == "t" else COMMON["I"](use),
+        "R": _reward,
+        **dict.fromkeys("rX", _by_round(bandits.received, lambda use: None)),
+        r"\mathrm{Regret}": _regret,
+        "t": free_index(Rounds),
+        **dict.fromkeys("aijk", _arm),
+    },
+    {"a": Arms, "i": Arms, "j": Arms, "k": Arms, "t": Rounds},
+    sets=(Arms, Rounds),
+    given=(K, T, bandits.means, bandits.chosen, bandits.received, bandits.offered),
+    starred=(r"\mu",),
+    ranged={bandits.received: bandits.offered},
+)

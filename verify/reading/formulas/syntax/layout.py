@@ -1,0 +1,258 @@
+"""A display as its separate statements: rows joined, remarks set aside, side conditions attached."""
+
+from dataclasses import dataclass, field, replace
+
+from verify.reading.formulas.errors import Unreadable
+from verify.reading.formulas.syntax.brackets import paired, with_bars
+from verify.reading.formulas.syntax.lexer import tokenize
+from verify.reading.formulas.syntax.parser import binders_and_body, trimmed
+from verify.reading.formulas.syntax.spellings import REASON, WORDS
+from verify.reading.formulas.syntax.tokens import Sort, Token, Tokens, split
+
+_SPACING = (Sort.TAB, Sort.GAP)
+_TAILS = ("all", "some", "if", "level", "otherwise")
+_KNOWN = frozenset(WORDS.values())
+
+
+@dataclass
+class Clause:
+    """One chain or implication. Each of `tails` is a key such as "for all", with what follows it."""
+
+    tokens: list[Token]
+    tails: list[tuple[Token, list[Token]]] = field(default_factory=list)
+    remark: str = ""
+    is_where: bool = False
+
+
+def clauses(text: str, words: frozenset[str] = frozenset()) -> list[Clause]:
+    found: list[Clause] = []
+    rows = [row for row in _rows(text, words) if trimmed(row)]
+    for position, row in enumerate(rows):
+        following = rows[position + 1] if position + 1 < len(rows) else []
+        goes_on = bool(found) and _goes_on(found[-1].tokens, row, following)
+        row, remark = _without_remarks(row, words, text)
+        for number, clause in enumerate(_clauses_of(row)):
+            if found and number == 0 and (goes_on or not clause.tokens):
+                found[-1].tokens += [
+                    replace(token, spaced=True) for token in clause.tokens[:1]
+                ] + clause.tokens[1:]
+                found[-1].tails += clause.tails
+            elif found and not found[-1].tokens:
+                found[-1].tokens = clause.tokens
+                found[-1].tails += clause.tails
+            else:
+                found.append(clause)
+        if found and remark:
+            found[-1].remark = f"{found[-1].remark} {remark}".strip()
+    return [clause for clause in found if clause.tokens]
+
+
+def has_relation(text: str) -> bool:
+    """Whether the text states anything. If it cannot be read at all, it may."""
+    try:
+        return any(_states(clause.tokens) for clause in clauses(text))
+    except Unreadable:
+        return True
+
+
+def continues(previous: str, text: str) -> bool:
+    """Whether a display carries on the one before it."""
+    try:
+        earlier, rows = clauses(previous), [row for row in _rows(text, frozenset()) if trimmed(row)]
+    except Unreadable:
+        return False
+    if not earlier or not rows:
+        return False
+    last, first = earlier[-1].tokens, trimmed(rows[0])[0]
+    is_open = last[-1].sort is Sort.ERROR and last[-1].text.endswith("never closed")
+    return (
+        is_open
+        or _is_unfinished(last)
+        or ((first.is_relation or first.is_operator) and _goes_on(last, rows[0], []))
+    )
+
+
+def _rows(text: str, words: frozenset[str]) -> list[list[Token]]:
+    tokens = paired(tokenize(text, words))
+    return split(tokens, lambda token: token.sort is Sort.BREAK)[0]
+
+
+def _states(tokens: Tokens) -> bool:
+    return any(token.is_relation for token in tokens)
+
+
+def _is_unfinished(tokens: Tokens) -> bool:
+    if not tokens:
+        return False
+    if tokens[-1].is_relation or (tokens[-1].is_operator and not tokens[-1].is_mark("*")):
+        return True
+    try:
+        with_bars(split(tokens, lambda token: token.is_relation)[0][-1][-200:], may_separate=False)
+    except Unreadable:
+        return True
+    return False
+
+
+def _goes_on(earlier: Tokens, row: Tokens, following: Tokens) -> bool:
+    content = trimmed(row)
+    first = content[0]
+    if first.is_relation or _is_unfinished(earlier):
+        return True
+    if first.is_mark("-") and _states(earlier) and _states(content):
+        # "-x &\le y" has a left side of its own, and "& - x \le y" has not.
+        sign = next(i for i, token in enumerate(row) if token.is_relation)
+        is_aligned = any(token.sort is Sort.TAB for token in row[sign - 1 : sign + 2])
+        return not is_aligned and (row[0].sort in _SPACING or content[1].spaced)
+    if first.is_operator:
+        return True
+    starts_a_chain = (
+        bool(trimmed(following)) and trimmed(following)[0].is_relation and row[0].sort not in _SPACING
+    )
+    return not _states(content) and not starts_a_chain and first.sort is not Sort.KEY
+
+
+def _is_prose(token: Token, words: frozenset[str]) -> bool:
+    word = token.text.removeprefix(r"\mathrm{").removesuffix("}")
+    is_new_word = token.sort is Sort.NAME and word != token.text and word.isalpha() and len(word) > 2
+    return token.sort is Sort.TEXT or (is_new_word and token.text not in _KNOWN and word not in words)
+
+
+def _is_aside(group: Token, apart: bool, words: frozenset[str]) -> bool:
+    """Whether a bracket at the end of a row is a remark or an equation's label, and not a factor."""
+    if group.sort is not Sort.GROUP or group.text not in ("(", "[") or not (inside := group.args[0]):
+        return False
+    if inside[0].sort is Sort.TEXT or (apart and any(_is_prose(token, words) for token in inside)):
+        return True
+    if group.spaced and _is_prose(inside[0], words):
+        return not any(token.is_mark("+", "/", "*") for token in inside)
+    is_label = all(token.text in ("i", "v", "*", "star", r"\dagger") for token in inside) or (
+        len(inside) == 1 and (inside[0].sort is Sort.NUMBER or inside[0].text in "abcdABCDI")
+    )
+    return apart and (is_label or any(token.sort is Sort.SIGN and token.text == "=" for token in inside))
+
+
+def _without_remarks(row: list[Token], words: frozenset[str], text: str) -> tuple[list[Token], str]:
+    """The row's mathematics, and any words that may change what it claims."""
+    kept: list[Token] = []
+    remarks = []
+    for position, token in enumerate(row):
+        if token.sort is not Sort.GROUP and not _is_prose(token, words):
+            kept.append(token)
+            continue
+        before = next((each for each in reversed(kept) if each.sort not in _SPACING), None)
+        after = next((row[i] for i in range(position + 1, len(row)) if trimmed([row[i]])), None)
+        apart = bool(kept) and kept[-1].sort in _SPACING
+        if before and (
+            before.is_relation or (before.is_operator and not (before.is_mark("*") and token.spaced))
+        ):
+            kept.append(token)
+        elif token.sort is Sort.GROUP:
+            ends = before is not None and (after is None or after.is_relation or after.sort is Sort.KEY)
+            if ends and _is_aside(token, apart, words):
+                continue
+            if (
+                before
+                and after is None
+                and token.text == "("
+                and token.args[0]
+                and _is_condition(token, apart)
+            ):
+                key = [] if token.args[0][0].sort is Sort.KEY else [replace(token, sort=Sort.KEY, text="if")]
+                kept += [*key, *token.args[0]]
+            else:
+                kept.append(token)
+        elif (
+            token.sort is Sort.NAME
+            and not (before and after is None and (apart or text[token.start : token.end].count(" ")))
+        ) or (after and after.is_operator):
+            kept.append(token)
+        else:
+            is_closed = token.text.endswith((")", "]"))
+            to_the_end = before is not None and not is_closed and not (after and after.is_relation)
+            if not REASON.match(token.text) and not (token.sort is Sort.NAME and apart):
+                remarks.append(text[token.start : row[-1].end] if to_the_end else token.text)
+            if to_the_end:
+                break
+    return kept, " ".join(remarks)
+
+
+def _is_condition(group: Token, apart: bool) -> bool:
+    return group.args[0][0].is_mark(*_TAILS) or (apart and _states(group.args[0]))
+
+
+def _clauses_of(row: list[Token]) -> list[Clause]:
+    """Cut a row at its commas, gaps and words, wherever both parts state something."""
+    row = [token for token in trimmed(row) if not token.is_mark("surely")]
+    leading: list[tuple[Token, list[Token]]] = []
+    while row and row[0].is_mark("all", "some", "if", "level") and len(leading) < 8:
+        binders, body = binders_and_body(row[1:])
+        if not (_states(body) and any(token.text != "in" for token in body if token.is_relation)):
+            break
+        leading.append((row[0], list(binders)))
+        row = list(body)
+    has_arrow = any(token.sort is Sort.ARROW for token in row)
+    pieces, cuts = split(row, lambda token: _may_cut(token, has_arrow))
+    found = [Clause([], list(leading))]
+    tail: list[Token] | None = None
+    waiting: list[Token] = []
+    for piece, cut in zip(pieces, [None, *cuts], strict=True):
+        waiting += [cut] if cut else []
+        clause = found[-1]
+        if cut and cut.is_mark(*_TAILS):
+            tail, waiting = [], []
+            clause.tails.append((cut, tail))
+            for other in found[:-1] if cut.text in ("all", "level") else ():
+                other.tails += [] if len(other.tails) > len(leading) else [(cut, tail)]
+        if not piece:
+            continue
+        is_where = any(token.is_mark("where") for token in waiting)
+        if tail is not None and not is_where and not (tail and _leaves_tail(piece, waiting)):
+            tail += [*(replace(t, sort=Sort.MARK, text=",") for t in waiting[:1] if tail), *piece]
+        elif is_where or tail is not None or _is_apart(clause.tokens, piece, waiting):
+            found.append(Clause(list(piece), list(leading), is_where=is_where or clause.is_where))
+            tail = None
+        else:
+            joints = [token for token in waiting if token.sort not in _SPACING and clause.tokens]
+            is_list = not has_arrow and not _states(clause.tokens)
+            clause.tokens += [replace(t, sort=Sort.MARK, text=",") if is_list else t for t in joints[:1]]
+            clause.tokens += [replace(piece[0], spaced=True) if waiting else piece[0], *piece[1:]]
+        waiting = []
+    for clause in found:
+        clause.tokens = trimmed(clause.tokens)
+    return found
+
+
+def _may_cut(token: Token, has_arrow: bool) -> bool:
+    if token.is_mark(*_TAILS, "where", "so") or token.sort in _SPACING:
+        return True
+    return not has_arrow and token.is_mark(",", "and")
+
+
+def _is_apart(earlier: Tokens, piece: Tokens, cuts: Tokens) -> bool:
+    if not cuts or not earlier or piece[0].is_relation or earlier[-1].is_relation or earlier[-1].is_operator:
+        return False
+    is_spacing = all(token.sort in _SPACING for token in cuts)
+    if is_spacing and (piece[0].is_operator or piece[0].sort is Sort.KEY or earlier[-1].sort is Sort.KEY):
+        return False
+    if any(token.is_mark("so") for token in cuts):
+        return True
+    if any(token.sort is Sort.ARROW for token in (*earlier, *piece)) or not _states(earlier):
+        return False
+    if any(token.sort is Sort.DOTS for token in (piece[0], earlier[-1])) and not is_spacing:
+        return False
+    if is_spacing:
+        return _states(piece) or len(cuts) > 1 or cuts[0].sort is Sort.TAB
+    # "0 < x, y < 1" bounds both names on both sides.
+    shares_bounds = (
+        len(cuts) == 1 and len(earlier) == 3 and len(piece) == 3
+        and earlier[0].sort is Sort.NUMBER and earlier[2].sort is piece[0].sort is Sort.NAME
+        and earlier[1].text[0] == piece[1].text[0] == "<"
+    )  # fmt: skip
+    return not shares_bounds and not (not _states(piece) and piece[0].sort is Sort.NUMBER)
+
+
+def _leaves_tail(piece: Tokens, cuts: Tokens) -> bool:
+    """Whether this is a new statement, and not one more condition."""
+    is_far = any(token.sort in _SPACING or token.is_mark("so") for token in cuts)
+    is_a_range = len(piece) > 1 and (piece[1].text == "in" or (piece[1].is_relation and len(piece) <= 3))
+    return is_far and _states(piece) and not is_a_range and not any(token.is_mark("and") for token in cuts)
