@@ -90,10 +90,16 @@ class Formulas:
 
     def cases(self, depth, random):
         (condition, c), (then, f) = self.statement(depth, random), self.number(depth, random)
-        return If(condition, then, floor(x)) - Indicator(~condition), lambda at: f(at) if c(at) else at[x] // 1 - 1
+        return If(condition, then, floor(x)) - Indicator(
+            ~condition
+        ), lambda at: f(at) if c(at) else at[x] // 1 - 1
 
     def over_states(self, depth, random):
-        fold, u, (body, f) = self.rng.choice([*FOLDS]), self.rng.choice([s, s_next]), self.number(depth, random)
+        fold, u, (body, f) = (
+            self.rng.choice([*FOLDS]),
+            self.rng.choice([s, s_next]),
+            self.number(depth, random),
+        )
         return fold(u, body), lambda at: FOLDS[fold](f(at | {u: each}) for each in range(S))
 
     def over_a_range(self, depth, random):

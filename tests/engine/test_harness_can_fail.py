@@ -6,13 +6,13 @@ from functools import wraps
 import pytest
 
 from tests.engine.claims import BRIEF, changed, restated, scaled
-from theorems import bandits, bellman, concentration, perturbation
+from theorems import bandits, bellman, confidence_sets, perturbation
 from theorems.catalogue import ENTRIES, claim_named
 from theorems.language import E, Equal, Exists, Max, Number, Pr, Sum, log, oo, sqrt
 from theorems.language.symbols import Call
 from theorems.optimality import Q, Q_prime, U, W
 from theorems.vocabulary.bandits import Delta, arm, means, pulls
-from theorems.vocabulary.common import T, a, delta, epsilon, gamma, k, n, s
+from theorems.vocabulary.common import A, S, T, a, delta, epsilon, gamma, k, n, s
 from theorems.vocabulary.mdp import eps_r, r
 from theorems.vocabulary.norms import induced_l1_norm, invertible, l1_norm, l2_norm, span, sup_norm
 from theorems.vocabulary.samples import N, mu, mu_hat, r_hat
@@ -26,7 +26,7 @@ CORE = (
     "neumann-series",
     "contraction",
 )
-i, B, gap = concentration.i, concentration.B, perturbation.V - perturbation.V_tilde
+i, B, gap = confidence_sets.i, confidence_sets.B, perturbation.V - perturbation.V_tilde
 
 
 def with_radius(radius):
@@ -53,7 +53,7 @@ BROKEN = {
     "hoeffding-radius/square-dropped": changed("hoeffding-radius/sample-size", epsilon**2, epsilon),
     "union-bound/constant-too-small": scaled("union-bound/events", 0.999),
     "union-bound/maximum-for-sum": changed("union-bound/events", Sum(i, Pr(B[i])), Max(i, Pr(B[i]))),
-    "union-bound/radius-too-small": with_pair_radius(concentration.reward_radius / 2),
+    "union-bound/radius-too-small": with_pair_radius(sqrt(log(2 * S * A / delta) / (8 * N[s, a]))),
     "union-bound/root-dropped": with_pair_radius(log(2 / delta) / (2 * N[s, a])),
     "regret-identity/constant-too-small": scaled("regret-identity", 0.999),
     "regret-identity/pulls-dropped": with_regret(T * Max(arm, Delta[arm])),

@@ -8,7 +8,6 @@ from tests.engine.claims import U, claim, m, x, y
 from theorems.language import (
     E,
     Equal,
-    Exists,
     Iff,
     Implies,
     Iterate,
@@ -17,6 +16,8 @@ from theorems.language import (
     Number,
     Pr,
     Sum,
+    Type,
+    Variable,
     ceiling,
     exp,
     index,
@@ -34,7 +35,7 @@ from theorems.vocabulary.norms import identity
 from theorems.vocabulary.samples import X, mu, mu_hat
 from verify import judge, replay
 
-i = index("i", Samples)
+i, Y = index("i", Samples), Variable("Y", Type(random=True))
 at_the_radius = Equal(epsilon, sqrt(log(2 / delta) / (2 * n)))
 solves_bellman = Equal(U, M.T(pi, U))
 
@@ -43,6 +44,7 @@ TRUE = {
     "minimum-over-no-arm": claim(Min(arm, Delta[arm], where=Delta[arm] > 0) <= 1, setting=BANDIT),
     "maximum-over-an-empty-range": claim(Max(k, k, over=(1, m)) >= 1),
     "premise-is-an-equation": claim(Implies(solves_bellman, Equal(U, M.V(pi))), setting=MDP),
+    "unbounded-random-variable": claim(E(Y**2) >= E(Y) ** 2),
 }
 FALSE = {
     "irrational-value": claim(x >= 2, Equal(x, sqrt(2))),
@@ -108,6 +110,6 @@ def test_a_claim_that_nothing_tested_is_undecided(name):
 
 def test_a_simulation_in_which_every_run_is_the_same_does_not_show_that_no_other_can_be():
     law = {"atoms": 2, "values": ["0", "1"], "chances": ["0.999999999999", "1e-12"], "mu": "1e-12"}
-    some_success = claim(Pr(Exists(i, X[i] > 0)) >= mu, setting=SAMPLES)
+    some_success = claim(Pr(X[1] + X[n] > 0) >= mu, setting=SAMPLES)
 
     assert replay(some_success, {"experiment": "sequences", "n": 32, **law}).holds is not False

@@ -27,7 +27,11 @@ def samples(x, values, chances, count):
         drawn = [(chances[j], (j,) * count) for j in atoms]
     elif name == "joint":
         drawn = list(zip(x.joint, product(atoms, repeat=count), strict=True))
-        assert all(mean(drawn, lambda path, i=i, j=j: path[i] == j) == chances[j] for i in range(count) for j in atoms)
+        assert all(
+            mean(drawn, lambda path, i=i, j=j: path[i] == j) == chances[j]
+            for i in range(count)
+            for j in atoms
+        )
     elif name in ("sequences", "crossing"):
         drawn = [(prod(chances[j] for j in path), path) for path in product(atoms, repeat=count)]
     else:

@@ -42,7 +42,9 @@ def coverage(x):
 
 def sample_size(x):
     enough = x.n >= mp.log(real(2 / x.delta)) / real(2 * x.epsilon**2)
-    return equal(confidence(x) | {"epsilon-positive": x.epsilon > 0}, radius(x, x.n) <= real(x.epsilon), enough)
+    return equal(
+        confidence(x) | {"epsilon-positive": x.epsilon > 0}, radius(x, x.n) <= real(x.epsilon), enough
+    )
 
 
 def all_pairs(x, splits=True):
@@ -123,7 +125,10 @@ def contraction(x, is_optimal, on_pairs, norm=sup):
 STATEMENTS = {
     "hoeffding-radius": {"coverage": coverage, "sample-size": sample_size},
     "union-bound": {"all-pairs": all_pairs, "split-delta": partial(all_pairs, splits=False)},
-    "regret-identity": {"identity": regret_identity, "expectation": partial(regret_identity, on_average=False)},
+    "regret-identity": {
+        "identity": regret_identity,
+        "expectation": partial(regret_identity, on_average=False),
+    },
     "reward-perturbation": {
         "bound": reward_perturbation,
         "same-policy": partial(reward_perturbation, second_policy="pi_prime"),
@@ -143,7 +148,12 @@ KNOWN_TO_BE_NEEDED = {
     "hoeffding-radius": {"independence", "fixed-n", "unit-range"},
     "union-bound": {"independence", "fixed-n", "unit-range"},
     "regret-identity": {"nonanticipation", "independence", "fixed-means"},
-    "reward-perturbation": {"same-transitions", "reward-error", "stochastic-sums-to-one", "discount-nonnegative"},
+    "reward-perturbation": {
+        "same-transitions",
+        "reward-error",
+        "stochastic-sums-to-one",
+        "discount-nonnegative",
+    },
     "neumann-series": {"discount-below-one", "stochastic-sums-to-one"},
     "contraction": {"discount-nonnegative", "stochastic-sums-to-one"},
 }
@@ -151,7 +161,7 @@ KNOWN_TO_BE_NEEDED = {
 
 @pytest.fixture(scope="module")
 def report(json_of):
-    data = json_of("all", *STATEMENTS, "adaptive-count-radius", "--no-report")
+    data = json_of("all", *STATEMENTS, "adaptive-count-radius", "--no-report", "--effort", "quick")
     return {entry["id"]: entry for entry in (*data["results"], *data["pitfalls"])}
 
 
@@ -161,7 +171,9 @@ def confirm(statement, found, without=None):
     assert [name for name, is_met in met.items() if not is_met] == ([without] if without else [])
     assert not holds
     written = found["certificate"]["left"], found["certificate"]["right"]
-    assert any(all(map(plain.agrees, written, sides)) for sides in (left if right is None else [(left, right)]))
+    assert any(
+        all(map(plain.agrees, written, sides)) for sides in (left if right is None else [(left, right)])
+    )
 
 
 @pytest.mark.parametrize("name", STATEMENTS)
