@@ -10,7 +10,10 @@ from theorems.language import (
     Finite,
     ForAll,
     IllTyped,
+    Iterate,
+    Max,
     Sum,
+    Table,
     Variable,
     inverse,
     latex,
@@ -50,12 +53,23 @@ def test_sympy_may_cancel_x_over_x_once_the_condition_is_recorded():
         (x**0.5, (x >= 0,)),
         (inverse(M.P_(pi)), (Equal(rank(M.P_(pi)), S),)),
         (Sum(s, log(U[s])), (ForAll(s, U[s] > 0),)),
+        (Table(s, log(U[s])), (ForAll(s, U[s] > 0),)),
         (Sum(k, x**2, over=(0, oo)), (Finite(Sum(k, x**2, over=(0, oo))),)),
     ],
     ids=str,
 )
 def test_the_side_conditions_of(term, conditions):
     assert side_conditions(term) == conditions
+
+
+def test_a_negative_power_of_a_matrix_needs_its_inverse():
+    assert any("rank" in str(condition) for condition in side_conditions(M.P_(pi) ** -1))
+
+
+def test_a_side_condition_has_no_variable_that_the_term_binds():
+    for term in (Iterate(x, k, 1, n, 1 / x), Table(s, 1 / U[s]), Max(s, 1 / U[s]), M.V_star):
+        for condition in side_conditions(term):
+            assert set(condition.variables) <= {*term.variables, S, Variable("A", k.type)}
 
 
 def test_a_value_exists_only_where_its_series_converges():
