@@ -11,7 +11,7 @@ from theorems.claim import Claim, Twin
 from theorems.language import Equal, Kind, Term
 from theorems.language.operators import RELATIONS
 from theorems.language.symbols import Call
-from verify.evaluation.batch import Batch
+from verify.evaluation.batch import Batch, Sizes
 from verify.evaluation.evaluator import Evaluator
 from verify.evaluation.exact import EXACT
 from verify.evaluation.floats import FLOATS
@@ -24,6 +24,7 @@ from verify.search.sizes import Ladders
 from verify.search.violation import measure
 
 _FLOAT_INSTANCES, _EXACT_INSTANCES = 128, 2
+_MOST_OUTCOMES = 64
 _TOLERANCE, _NUDGE = 1e-8, 1e-14
 
 
@@ -79,6 +80,11 @@ def _is_steady(problem: Problem, terms: Sequence[Term], batch: Batch, rng: np.ra
     return steady
 
 
+def _is_small(problem: Problem, sizes: Sizes) -> bool:
+    """Whether its outcomes are few enough for exact numbers to go through them all."""
+    return not problem.is_drawn(sizes) and problem.experiment.outcome_count(sizes) <= _MOST_OUTCOMES
+
+
 def _batches(ladders: Ladders, terms: Sequence[Term], count: int, rng: np.random.Generator) -> list[Batch]:
     """Instances that meet the assumptions, at a few small sizes that differ from one another.
 
@@ -89,10 +95,9 @@ def _batches(ladders: Ladders, terms: Sequence[Term], count: int, rng: np.random
         chosen: dict[str, int] = {}
         for position, name in enumerate(ladders.rungs):
             affordable = ladders.affordable(name, chosen)
-            enumerable = [
-                x for x in affordable if not problem.is_drawn(ladders.completed({**chosen, name: x}))
-            ]
-            chosen[name] = min(enumerable or affordable, key=lambda rung: abs(rung - wanted[position % 2]))
+            shapes = {x: ladders.completed({**chosen, name: x}) for x in affordable}
+            enumerable = [x for x, sizes in shapes.items() if _is_small(problem, sizes)] or affordable[:1]
+            chosen[name] = min(enumerable, key=lambda rung: abs(rung - wanted[position % 2]))
         batch = builder.draw(rng, sizes := ladders.completed(chosen), count if builder.free else 1)
         moderate = {v: np.round(x * 20) / 20 for v, x in batch.values.items()}
         for step in builder.steps:
@@ -152,8 +157,7 @@ def _check_floats(claim: Claim, rng: np.random.Generator) -> TwinCheck:
                     quickly = Evaluator(FLOATS, floats, experiment.outcomes(floats, FLOATS))
                     for side in sides:
                         found, defined = quickly.value(side), exactly.value(side).astype(float)
-                        if found.shape[1] == defined.shape[1] == 1 and (
-                            wrong := _disagreement(found, defined)
-                        ):
+                        is_a_number = defined.shape[1] == 1 and not exactly.has_open_outcomes
+                        if found.shape[1] == 1 and is_a_number and (wrong := _disagreement(found, defined)):
                             return TwinCheck(name, side, count, f"on {problem.words}, {wrong}")
     return TwinCheck(name, claim.conclusion, count)

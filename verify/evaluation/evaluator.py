@@ -288,7 +288,10 @@ class Evaluator:
         inner, included = self.enter(term, scope)
         axis, numbers = scope.leading, self.numbers
         within = _same_extreme_within(term)
-        body = self.value(term.body, inner) if within is None else self._reduce(within, inner)
+        if within is None or (self._restate and self._restate(within) is not within):
+            body = self.value(term.body, inner)
+        else:
+            body = self._reduce(within, inner)
         if term.label is Fold.ALL:
             return fold(np.minimum, np.maximum(body, 1 - included), axis)
         if term.label is Fold.ANY:

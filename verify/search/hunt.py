@@ -43,7 +43,7 @@ class Hunt:
         self._elites: dict[tuple[int, ...], Elite] = {}
         # A problem with no free parameter has one instance of each size.
         self._constants: set[tuple[object, ...]] = set()
-        shapes = sum(prod(len(set(rungs)) for rungs in each.rungs.values()) for each in ladders)
+        shapes = sum(prod(len(set(each.affordable(name, {}))) for name in each.rungs) for each in ladders)
         self._constant_count = -1 if any(builder.free for builder in self._builders) else shapes
         self._refutation: tuple[Spot, Instance] | None = None
         self.evidence = Evidence()
