@@ -26,13 +26,15 @@ def replay(claim: Claim | str, values: Mapping[str, Any], *, without: str = "", 
     Raises:
         BadInstance: If a value is missing or misshapen, or an assumption is not met.
     """
+    if not isinstance(values, Mapping):
+        raise stored.BadInstance(f"an instance maps names to values, but this is a {type(values).__name__}")
     chosen = claim_named(claim) if isinstance(claim, str) else claim
     chosen = spelled_out(chosen, without)
     # Of the problems that share an experiment, the last asks nothing more of an instance than the claim does.
     problems = {
         each.experiment.name: each for each in problems_of(chosen.dropping(without) if without else chosen)
     }
-    experiment = values.get(stored.EXPERIMENT, "")
+    experiment = str(values.get(stored.EXPERIMENT, ""))
     if experiment not in problems:
         known = ", ".join(map(repr, problems))
         raise stored.BadInstance(

@@ -9,8 +9,9 @@ from flint import arb
 
 from theorems.language import Kind, Variable
 from verify.evaluation import scalars
-from verify.evaluation.batch import Batch, shape_of
+from verify.evaluation.batch import Batch, Sizes, shape_of
 from verify.evaluation.numbers import Array
+from verify.experiments.base import Experiment
 from verify.problem import Problem
 
 EXPERIMENT = "experiment"
@@ -40,7 +41,7 @@ def _text(entry: object) -> str:
 def parsed(problem: Problem, stored: Mapping[str, Any]) -> Batch:
     try:
         sizes = {name: _size(name, stored[name], name in problem.axis_sizes) for name in problem.sizes}
-        special = problem.experiment.parsed(stored, sizes)
+        special = _special(problem.experiment, stored, sizes)
         values = {v: x[None] for v, x in special.items() if v not in problem.parameters}
         for variable in problem.parameters:
             given = special[variable] if variable in special else stored[variable.name]
@@ -48,6 +49,16 @@ def parsed(problem: Problem, stored: Mapping[str, Any]) -> Batch:
     except KeyError as missing:
         raise BadInstance(f"the instance has no value for {missing}") from None
     return Batch(1, sizes, values)
+
+
+def _special(experiment: Experiment, stored: Mapping[str, Any], sizes: Sizes) -> dict[Variable, Any]:
+    for name, expected in experiment.derived_sizes(sizes).items():
+        if sizes[name] != expected:
+            raise BadInstance(f"{name} must be {expected} at these sizes, but it is {sizes[name]}")
+    try:
+        return experiment.parsed(stored, sizes)
+    except TypeError:
+        raise BadInstance(f"the rule of '{experiment.name}' is not laid out as in a report") from None
 
 
 def _size(name: str, value: object, is_axis: bool) -> int:
@@ -62,7 +73,7 @@ def _array(variable: Variable, given: object, shape: tuple[int, ...]) -> Array:
         raise BadInstance(f"{variable.name} must have shape {shape}, but it has {entries.shape[1:]}")
 
     def number(entry: object) -> object:
-        if str(entry).startswith(("~", "[")):
+        if isinstance(entry, str) and entry.startswith(("~", "[")):
             # These digits are for the reader. The equation that defines the variable gives it again.
             return arb.nan()
         try:

@@ -5,7 +5,7 @@ from fractions import Fraction
 import mpmath
 import pytest
 
-from tests.engine.claims import ONE, U, claim, judged, m, sides, x, y
+from tests.engine.claims import BRIEF, ONE, U, claim, judged, m, sides, x, y
 from theorems.catalogue import claim_named
 from theorems.language import PI, Equal, Iterate, Max, Number, Sum, exp, inverse, log, oo, sqrt
 from theorems.settings import MDP
@@ -13,7 +13,7 @@ from theorems.vocabulary.common import delta, epsilon, gamma, k, n, s
 from theorems.vocabulary.mdp import pi
 from theorems.vocabulary.model import M
 from theorems.vocabulary.norms import identity, sup_norm
-from verify import audit, replay
+from verify import audit, judge, replay
 from verify.findings import Method
 from verify.stored import BadInstance
 
@@ -151,6 +151,36 @@ def test_an_empty_sum_is_zero_and_a_recursion_takes_its_steps():
 def test_replay_checks_every_value_and_every_assumption_exactly(change, complaint):
     with pytest.raises(BadInstance, match=complaint):
         replay("policy-evaluation/solve", ONE_STATE | {"gamma": "1/2"} | change)
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        ({"T": 2}, "situations must be 3"),
+        ({"rule": 5}, "not laid out as in a report"),
+        ({"experiment": "tabel"}, "must be one of 'table'"),
+        ({"mu": ["1/3"]}, "does not meet the condition"),
+        ({"values": [["0", ["1"]]]}, "no fraction"),
+    ],
+)
+def test_replay_refuses_an_experiment_that_does_not_fit_together(change, complaint):
+    coin = {"K": 1, "atoms": 2, "mu": ["1/2"], "values": [[0, 1]], "chances": [["1/2", "1/2"]]}
+    once = {
+        "experiment": "table",
+        "T": 1,
+        "situations": 1,
+        "rule": [{"history": [], "sees": [], "chances": [1]}],
+    }
+
+    assert replay("regret-identity", coin | once).holds
+    with pytest.raises(BadInstance, match=complaint):
+        replay("regret-identity", coin | once | change)
+
+
+def test_a_counterexample_to_a_silent_assumption_replays():
+    found = judge(claim_named("q-from-value"), dropping="markov", effort=BRIEF).counterexample
+
+    assert replay("q-from-value", found.values, without="markov") == found
 
 
 def test_replay_names_a_missing_value():
