@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
 from typing import Any
@@ -34,15 +34,23 @@ def _converter() -> Any:
 @cache
 def plain(source: str) -> str:
     """A name or a template in Unicode: `\\tilde{P}` becomes P̃."""
-    converted = _converter().latex_to_text(re.sub(r"\\lVert | \\rVert", "‖", source))
+    source = re.sub(r"\\lVert | \\rVert", "‖", source).replace(r"\mathbf{1}", "𝟏")
+    converted = _converter().latex_to_text(source)
     return " ".join(converted.split())
 
 
 @dataclass(frozen=True)
 class _Printer:
     typeset: bool
+    printed: dict[Term, _Printed] = field(default_factory=dict)
 
     def print(self, term: Term) -> _Printed:
+        # A layout looks at its parts more than once, which would double the time with each level.
+        if term not in self.printed:
+            self.printed[term] = self._print(term)
+        return self.printed[term]
+
+    def _print(self, term: Term) -> _Printed:
         match term:
             case Number():
                 return self._number(term.label)
@@ -102,15 +110,36 @@ class _Printer:
         top, bottom = abs(value.numerator), value.denominator
         if bottom == 1:
             printed, binding = str(top), Binding.ATOM
-        elif bottom >= 20 and 10**6 % bottom == 0 and top < 10**9:
+        elif bottom not in (2, 4, 8, 16) and 10**6 % bottom == 0 and top < 10**9:
             printed, binding = f"{top / bottom:f}".rstrip("0"), Binding.ATOM
         else:
             printed, binding = self._pick(rf"\frac{{{top}}}{{{bottom}}}", f"{top}/{bottom}"), Binding.PRODUCT
         return (f"-{printed}", Binding.SUM) if value < 0 else (printed, binding)
 
+    def _is_a_fraction(self, term: Term) -> bool:
+        last = term.args[1] if term.label is Op.MULTIPLY else term
+        return last.label is Op.DIVIDE or (isinstance(last, Number) and "/" in self.print(last)[0])
+
     def _call(self, function: Term, args: Sequence[Term]) -> _Printed:
         listed = ", ".join(self.print(arg)[0] for arg in args)
         return f"{self._fill('@1', [function], Binding.ATOM)}({listed})", Binding.ATOM
+
+    def _entry(self, table: Term, indices: Sequence[Term]) -> _Printed:
+        """As it is usually written: X_i, r_h(s, a), P(s' | s, a) and π(a | s)."""
+        name, axes = self._fill("@1", [table], Binding.ATOM), table.type.axes
+        shown = [self.print(each)[0] for each in indices]
+        if isinstance(table, Variable) and axes[0].first == 1 and not re.search(r"[_^]", table.label.latex):
+            name, axes, shown = (
+                name + self._fill(self._pick("_{#1}", "_#1"), indices[:1]),
+                axes[1:],
+                shown[1:],
+            )
+        is_kernel = len(axes) == 3 and axes[0] == axes[2]
+        is_policy = isinstance(table, Variable) and len(axes) == 2 and table.name.startswith("pi")
+        if (is_kernel or is_policy) and len(shown) >= len(axes) - 1:
+            drawn = shown.pop() if len(shown) == len(axes) else self._pick(r"\cdot", "·")
+            shown[0] = drawn + self._pick(r" \mid ", " | ") + shown[0]
+        return f"{name}({', '.join(shown)})" if shown else name, Binding.ATOM
 
     def _operator(self, term: Apply) -> _Printed:
         op, args = term.label, term.args
@@ -118,7 +147,7 @@ class _Printer:
             table, indices = args[0], [args[1]]
             while table.label is Op.ENTRY:
                 table, indices = table.args[0], [table.args[1], *indices]
-            return self._call(table, indices)
+            return self._entry(table, indices)
         template, tighter = self._pick(op.latex, op.text), Binding(min(op.binding + 1, Binding.ATOM))
         if op.binding in (Binding.POWER, Binding.CONNECTIVE, Binding.IMPLICATION) or op is Op.NEGATE:
             needs = [tighter]
@@ -128,12 +157,12 @@ class _Printer:
             needs = [op.binding, tighter]
         if op.binding is Binding.POWER and op is not Op.NOT and "^" in self.print(args[0])[0]:
             template = template.replace("@1", self._pick(r"\left(#1\right)", "(#1)"))
+        if op in (Op.MULTIPLY, Op.DIVIDE) and not self.typeset and self._is_a_fraction(args[0]):
+            needs[0] = Binding.POWER
         if op is Op.MULTIPLY:
             second, binding = self.print(args[1])
             if binding >= Binding.BIG and re.match(r"\d|\\frac\{\d", second):
                 template = self._pick(r"@1 \cdot @2", "@1·@2")
-            elif not self.typeset and args[0].label is Op.DIVIDE:
-                needs[0] = Binding.POWER
             if binding is Binding.BIG:
                 # A sum may end a product unbracketed, and then the product reaches as far as the sum.
                 return self._fill(template, args, needs[0], Binding.BIG), Binding.BIG

@@ -27,7 +27,7 @@ def factorial(m: Term) -> Term:
     return Product(_j, _j, over=(1, m))
 
 
-@symbol(r"C\left(#1, #2\right)")
+@symbol(r"\operatorname{binom}\left(#1, #2\right)")
 def binomial(m: Term, chosen: Term) -> Term:
     return If(chosen < 0, 0, Product(_j, (m - chosen + _j) / _j, over=(1, chosen)))
 
@@ -49,7 +49,7 @@ def divergence(p: Term, q: Term) -> Term:
     return Sum(at, _surprise(p[at], q[at])) if at else _surprise(p, q) + _surprise(1 - p, 1 - q)
 
 
-@symbol(r"\mathbb{1}")
+@symbol(r"\mathbf{1}")
 def ones_like(x: Term) -> Term:
     return Table(indices_of(*x.type.axes), 1)
 

@@ -15,6 +15,7 @@ Scalar = Any
 ZERO: Scalar = fmpq(0)
 ONE: Scalar = fmpq(1)
 _LARGEST_RATIONAL_BITS = 1_000_000
+_LONGEST_WRITTEN_BITS = 700
 
 
 @dataclass(frozen=True)
@@ -153,12 +154,18 @@ def between(low: Scalar, high: Scalar) -> Scalar:
     return low if low == high else arb(low).union(arb(high))
 
 
+def within(middle: Scalar, radius: Scalar) -> Scalar:
+    if is_finite(radius) != 1 or is_finite(middle) != 1:
+        return UNDEFINED
+    return between(middle - radius, middle + radius)
+
+
 def written(x: Scalar) -> str:
-    """A fraction in full, or the digits of a ball that are certain."""
+    """A fraction in full unless it is very long, or the digits of a ball that are certain."""
     if isinstance(x, Extended):
         return {0: "undefined", 1: "inf", -1: "-inf"}[x.sign]
     if isinstance(x, fmpq):
-        return str(x)
+        return str(x) if x.height_bits() < _LONGEST_WRITTEN_BITS else written(arb(x))
     if x.rad() < abs(x.mid()) * 1e-14:
         return f"~{x.mid().str(12, radius=False)}"
     return f"[{float(x.lower()):.9g}, {float(x.upper()):.9g}]"

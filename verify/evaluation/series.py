@@ -1,175 +1,214 @@
-"""Infinite sums. Each is taken apart into geometric series, which every kind of number can sum."""
+"""Infinite sums, as finite formulas: a closed form, or a proven enclosure where there is none."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
 from functools import lru_cache, reduce
-from math import comb
+from math import factorial as count_orders
 
-from theorems.language import Number, Table, Term, Variable, exp
+from theorems.language import INTEGER, PI, REAL, If, Min, Number, Sum, Term, Type, Variable, exp, oo
 from theorems.language.binders import ALWAYS, Fold, Reduce
 from theorems.language.operators import Op
-from theorems.language.symbols import Call
-from theorems.language.types import Kind, Type
+from theorems.vocabulary.common import indices_of
+from theorems.vocabulary.elementary import factorial
+from theorems.vocabulary.norms import induced_sup_norm, sup_norm, table_sup_norm, vector_sup_norm
+from verify.evaluation.geometric import Geometric, NotGeometric, line_of, summands, summed
 from verify.evaluation.numbers import Untestable
 
+__all__ = ["Enclosure", "Geometric", "as_geometric"]
+
 _ZERO, _ONE = Number(0), Number(1)
-_HIGHEST_DEGREE = 4
+# A name that no one can write keeps the index apart from any other. It counts from 0.
+_COUNT = Variable("<k>", INTEGER)
+_MOST_PEELED = 3
+_TERMS_BEFORE_A_TAIL = 24
+_TERMS_BEFORE_AN_INTEGRAL = 16
+# A closed form ties exactly with itself, which an enclosure never does.
+_KNOWN_SUMS: dict[Fraction | None, Term] = {Fraction(2): PI**2 / 6, Fraction(4): PI**4 / 90}
+# B_2, B_4, ..., B_14.
+_BERNOULLI = tuple(map(Fraction, ("1/6", "-1/30", "1/42", "-1/30", "5/66", "-691/2730", "7/6")))
 
 
-class Geometric(Term):
-    """1 + G + G² + ..., for a number or a square matrix G."""
+class Enclosure(Term):
+    """Some number within its second argument of its first. Floats give it only if that is negligible."""
 
     def _infer_type(self) -> Type:
-        return Type(Kind.REAL, self.args[0].type.axes, self.args[0].type.random)
+        return replace(REAL, random=any(arg.type.random for arg in self.args))
 
-
-class _NotGeometric(Exception):
-    pass
-
-
-@dataclass(frozen=True)
-class _Summand:
-    """`around(k**degree * (scalar * matrix)**k)`, where `around` is linear."""
-
-    around: Callable[[Term], Term]
-    scalar: Term = _ONE
-    matrix: Term | None = None
-    degree: int = 0
-
-    def inside(self, outer: Callable[[Term], Term]) -> "_Summand":
-        return replace(self, around=lambda total: outer(self.around(total)))
-
-    def total(self) -> Term:
-        ratio = self.scalar if self.matrix is None else self.scalar * self.matrix
-        times = Term.__mul__ if self.matrix is None else Term.__matmul__
-        series: Term = Geometric.build(None, ratio)
-        # Σ k^d G^k is Σ_j (the number of maps from d things onto j) G^j (Σ G^k)^(j+1).
-        terms, power = [] if self.degree else [series], series
-        for j in range(1, self.degree + 1):
-            power = times(times(ratio, power), series)
-            terms.append(sum((-1) ** i * comb(j, i) * (j - i) ** self.degree for i in range(j)) * power)
-        return self.around(reduce(Term.__add__, terms))
+    def __str__(self) -> str:
+        return f"{self.args[0]} ± {self.args[1]}"
 
 
 @lru_cache(maxsize=256)
 def as_geometric(series: Reduce) -> Term:
-    """The same series, written with `Geometric`."""
-    (k,), start, body = series.bound, series.outside[0], series.body
-    try:
-        if series.label is not Fold.SUM or series.where != ALWAYS:
-            raise _NotGeometric
-        # A name that no one can write keeps the index apart from any in `start`.
-        count = Variable("<k>", replace(k.type, within=None))
-        summands = _split(body.substitute({k: count if start == _ZERO else count + start}), count)
-    except _NotGeometric:
-        raise Untestable(
-            f"only geometric series can be summed to infinity, and {series} is not one"
-        ) from None
-    return reduce(Term.__add__, (summand.total() for summand in summands))
+    """The same series with no infinite range: written with `Geometric`, or else with an `Enclosure`."""
+    if series.label is Fold.SUM and series.where == ALWAYS:
+        try:
+            return _total(series.bound[0], series.outside[0], series.body)
+        except NotGeometric:
+            pass
+    kinds = "geometric and exponential series, sums of 1/k^p, and discounted sums of norms"
+    raise Untestable(f"only {kinds} can be taken to infinity, and {series} is none of them")
 
 
-def _split(body: Term, k: Variable) -> list[_Summand]:
-    if k not in body.variables:
-        return [_Summand(lambda total: total * body)]
-    if body == k:
-        return [_Summand(lambda total: total, degree=1)]
-    if isinstance(body, Call) and body.domain is None:
-        return _split(body.unfolded, k)
-    varying = [position for position, arg in enumerate(body.args) if k in arg.variables]
-    match body.label, body.args:
-        case Op.ADD, (left, right):
-            return _split(left, k) + _split(right, k)
-        case Op.SUBTRACT, (left, right):
-            return _split(left, k) + _split(-right, k)
-        case Op.MULTIPLY, (left, right) if len(varying) == 2:
-            return [_product(x, y) for x in _split(left, k) for y in _split(right, k)]
-        case Op.DIVIDE, (top, bottom) if bottom.label is Op.POWER and 1 in varying:
-            return _split(top * (1 / bottom.args[0]) ** bottom.args[1], k)
-        case Op.EXP, (exponent,) if not exponent.type.axes:
-            return _split(exp(1) ** exponent, k)
-        case Op.POWER, (base, Number() as power) if power.label in range(1, _HIGHEST_DEGREE + 1):
-            return (
-                _split(reduce(Term.__mul__, [base] * int(power.label)), k)
-                if not base.type.axes
-                else _refuse()
-            )
-        case Op.POWER | Op.MATRIX_POWER, (base, exponent) if varying == [1]:
-            return [_power(base, *_line(exponent, k))]
-    if len(varying) == 1 and _is_linear_in(body, varying[0]):
-        before, after = body.args[: varying[0]], body.args[varying[0] + 1 :]
-        summands = _split(body.args[varying[0]], k)
-        if isinstance(body, Reduce | Table) and not all(
-            body.args[0] not in _ratio_variables(x) for x in summands
+def _total(k: Variable, start: Term, body: Term) -> Term:
+    for method in (_geometric, _exponential, _of_inverse_powers, _of_norms):
+        try:
+            return method(k, start, body)
+        except NotGeometric:
+            continue
+    if body.label in (Op.ADD, Op.SUBTRACT):
+        return body.func(*(_total(k, start, part) for part in body.args))
+    raise NotGeometric
+
+
+def _from_zero(k: Variable, start: Term, body: Term) -> Term:
+    return body.substitute({k: _COUNT if start == _ZERO else _COUNT + start})
+
+
+def _geometric(k: Variable, start: Term, body: Term) -> Term:
+    """The first few terms may be exceptions, as the first step of a trajectory is when it is given."""
+    peeled: list[Term] = []
+    for _ in range(_MOST_PEELED):
+        try:
+            return reduce(Term.__add__, [*peeled, summed(_from_zero(k, start, body), _COUNT)])
+        except NotGeometric:
+            peeled.append(body.substitute({k: start}))
+            start = Number(start.label + 1) if isinstance(start, Number) else start + 1
+    raise NotGeometric
+
+
+def _factors(term: Term, power: int = 1) -> Iterator[tuple[Term, int]]:
+    if term.label in (Op.MULTIPLY, Op.DIVIDE):
+        yield from _factors(term.args[0], power)
+        yield from _factors(term.args[1], -power if term.label is Op.DIVIDE else power)
+    else:
+        yield term, power
+
+
+def _product(factors: list[tuple[Term, int]]) -> Term:
+    result: Term = _ONE
+    for factor, power in factors:
+        result = result * factor if power > 0 else result / factor
+    return result
+
+
+def _exponential(k: Variable, start: Term, body: Term) -> Term:
+    """Σ c x^k / k!"""
+    factors = list(_factors(body))
+    if (factorial(k), -1) not in factors or not isinstance(start, Number) or start.label < 0:
+        raise NotGeometric
+    factors.remove((factorial(k), -1))
+    parts = summands(_product(factors), k)
+    if any(part.degree or part.matrix is not None for part in parts):
+        raise NotGeometric
+    whole = reduce(Term.__add__, (part.around(exp(part.scalar)) for part in parts))
+    return whole - Sum(k, body, over=(0, start - 1))
+
+
+def _of_inverse_powers(k: Variable, start: Term, body: Term) -> Term:
+    """Σ c / (k + a)^p, and Σ c / ((k + a)(k + a + 1))."""
+    factors = list(_factors(body))
+    constant = _product([each for each in factors if k not in each[0].variables])
+    lines = []
+    for factor, power in (each for each in factors if k in each[0].variables):
+        base, exponent = factor.args if factor.label is Op.POWER else (factor, _ONE)
+        if factor.label is Op.SQRT:
+            base, exponent = factor.args[0], Number("1/2")
+        slope, offset = line_of(base, k)
+        if slope != _ONE or k in exponent.variables or base.type.axes:
+            raise NotGeometric
+        lines.append((offset, exponent if power < 0 else -exponent))
+    if len({offset for offset, _ in lines}) == 1:
+        p, offset = reduce(Term.__add__, (p for _, p in lines)), lines[0][0]
+        known, lowest = _KNOWN_SUMS.get(_number(p)), start + offset
+        if known is None or lowest.type != INTEGER:
+            return constant * _zeta(p, lowest)
+        return constant * If(lowest > 0, known - Sum(_COUNT, _COUNT**-p, over=(1, lowest - 1)), _ONE / 0)
+    offsets = sorted(value for offset, p in lines if p == _ONE and (value := _number(offset)) is not None)
+    if len(lines) != 2 or len(offsets) != 2 or offsets[1] - offsets[0] != 1:
+        raise NotGeometric
+    first = start + Number(offsets[0])
+    return constant / If(first > 0, first, 0)
+
+
+def _number(term: Term) -> Fraction | None:
+    """The value of a sum of plain numbers."""
+    if isinstance(term, Number):
+        return term.label
+    values = [value for arg in term.args if (value := _number(arg)) is not None]
+    if term.label not in (Op.ADD, Op.SUBTRACT, Op.NEGATE) or len(values) < len(term.args):
+        return None
+    return sum(values[:-1], values[-1] if term.label is Op.ADD else -values[-1])
+
+
+def _zeta(p: Term, first: Term) -> Term:
+    """Σ_{j ≥ 0} (first + j)^-p by Euler and Maclaurin, whose error is less than the first term left out."""
+    x = first + _TERMS_BEFORE_AN_INTEGRAL
+    total = Sum(_COUNT, (first + _COUNT) ** -p, over=(0, _TERMS_BEFORE_AN_INTEGRAL - 1))
+    terms, derivative = [total + x ** (1 - p) / (p - 1) + x**-p / 2], p * x ** (-p - 1)
+    for order, bernoulli in enumerate(_BERNOULLI, 1):
+        terms.append(bernoulli / count_orders(2 * order) * derivative)
+        derivative = derivative * (p + (2 * order - 1)) * (p + 2 * order) / x**2
+    value = If(p > 1, Enclosure.build(None, reduce(Term.__add__, terms[:-1]), abs(terms[-1])), oo)
+    return If(first > 0, value, _ONE / 0)
+
+
+def _of_norms(k: Variable, start: Term, body: Term) -> Term:
+    """Σ c_k ‖M^k x‖, where each norm lies between two geometric sequences."""
+    factors = list(_factors(body))
+    norms = (induced_sup_norm, vector_sup_norm, table_sup_norm, Op.ABS)
+    norm = next((x for x, power in factors if x.label in norms and power > 0 and k in x.variables), None)
+    if norm is None or body.type.axes:
+        raise NotGeometric
+    factors.remove((norm, 1))
+    weight, head = _product(factors), _ZERO + 0
+    high, low = _most(norm.args[0], k), _least(norm.args[0], k)
+    if low == _ZERO:
+        head = Sum(k, body, over=(start, start + (_TERMS_BEFORE_A_TAIL - 1)))
+        start = start + _TERMS_BEFORE_A_TAIL
+    upper, lower = (_geometric(k, start, _most(weight, k) * each) for each in (high, low))
+    middle = _geometric(k, start, weight * (high + low) / 2)
+    # The bounds are for the powers from 0 on.
+    return If(start >= 0, Enclosure.build(None, head + middle, abs(upper - lower) / 2), _ONE / 0)
+
+
+def _most(x: Term, k: Variable) -> Term:
+    """At least the sup norm of x."""
+    if k not in x.variables:
+        if x.type.rank > 2:
+            raise NotGeometric
+        return sup_norm(x) if x.type.axes else abs(x)
+    match x.label, x.args:
+        case ((Op.ADD | Op.SUBTRACT), (left, right)) if left.type.axes == right.type.axes:
+            return _most(left, k) + _most(right, k)
+        case Op.MATMUL, (left, right) if left.type.is_square and (
+            right.type.rank == 1 or right.type.is_square
         ):
-            _refuse()
-        return [summand.inside(lambda x: body.func(*before, x, *after)) for summand in summands]
+            return _most(left, k) * _most(right, k)
+        case Op.MULTIPLY, (left, right):
+            return _most(left, k) * _most(right, k)
+        case Op.DIVIDE, (top, bottom) if k not in bottom.variables:
+            return _most(top, k) / abs(bottom)
+        case ((Op.POWER | Op.MATRIX_POWER), (base, exponent)) if k not in base.variables:
+            return _most(base, k) ** exponent if not base.type.axes or exponent == k else _refuse()
+        case ((Op.ENTRY | Op.NEGATE), (table, *at)) if not any(k in each.variables for each in at):
+            return _most(table, k)
     return _refuse()
 
 
-def _refuse() -> list[_Summand]:
-    raise _NotGeometric
+def _least(x: Term, k: Variable) -> Term:
+    """At most the sup norm of x: a power of a nonnegative matrix has the power of its least row sum."""
+    if x.label is Op.MULTIPLY and not x.args[0].type.axes and x.args[0].label is Op.POWER:
+        rest = _least(x.args[1], k)
+        return rest if rest == _ZERO else _most(x.args[0], k) * rest
+    if x.label is not Op.MATRIX_POWER:
+        return _ZERO
+    matrix, (row, column) = x.args[0], (each.primed().primed() for each in indices_of(*x.type.axes))
+    if {row, column} & set(matrix.variables):
+        return _ZERO
+    return If(matrix >= 0, Min(row, Sum(column, matrix[row, column])), 0) ** k
 
 
-def _ratio_variables(summand: _Summand) -> tuple[Variable, ...]:
-    return (*summand.scalar.variables, *(() if summand.matrix is None else summand.matrix.variables))
-
-
-def _is_linear_in(term: Term, position: int) -> bool:
-    if isinstance(term, Table) or (
-        isinstance(term, Reduce) and term.label is Fold.SUM and not term.is_infinite
-    ):
-        return position == len(term.args) - 1
-    only_the_first = (Op.NEGATE, Op.DIVIDE, Op.ENTRY, Op.TRANSPOSE)
-    return term.label in (Op.MULTIPLY, Op.MATMUL) or (term.label in only_the_first and position == 0)
-
-
-def _product(x: _Summand, y: _Summand) -> _Summand:
-    plain, other = (x, y) if x.matrix is None else (y, x)
-    if plain.matrix is not None or x.degree + y.degree > _HIGHEST_DEGREE:
-        raise _NotGeometric
-    coefficient = plain.around(_ONE)
-    scalar = y.scalar if x.scalar == _ONE else x.scalar if y.scalar == _ONE else x.scalar * y.scalar
-    return replace(other.inside(lambda total: coefficient * total), scalar=scalar, degree=x.degree + y.degree)
-
-
-def _power(base: Term, slope: Term, offset: Term) -> _Summand:
-    """`base ** (slope * k + offset)`."""
-    ratio = base if slope == _ONE else base**slope
-    if base.type.is_square:
-        return _Summand(lambda total: total if offset == _ZERO else base**offset @ total, matrix=ratio)
-    if base.type.axes:
-        raise _NotGeometric
-    return _Summand(lambda total: total if offset == _ZERO else base**offset * total, scalar=ratio)
-
-
-def _line(exponent: Term, k: Variable) -> tuple[Term, Term]:
-    """The slope and the offset of an exponent that is linear in k."""
-    if k not in exponent.variables:
-        return _ZERO, exponent
-    match exponent.label, exponent.args:
-        case _ if exponent == k:
-            return _ONE, _ZERO
-        case Op.ADD | Op.SUBTRACT | Op.NEGATE, args:
-            slopes, offsets = zip(*(_line(arg, k) for arg in args), strict=True)
-            return _folded(exponent.func(*slopes)), _folded(exponent.func(*offsets))
-        case Op.MULTIPLY, (factor, rest) | (rest, factor) if k not in factor.variables:
-            return _scaled(_line(rest, k), lambda x: factor * x)
-        case Op.MULTIPLY | Op.DIVIDE, (rest, factor) if k not in factor.variables:
-            return _scaled(_line(rest, k), lambda x: exponent.func(x, factor))
-    raise _NotGeometric
-
-
-def _scaled(line: tuple[Term, Term], scale: Callable[[Term], Term]) -> tuple[Term, Term]:
-    return scale(line[0]), _ZERO if line[1] == _ZERO else scale(line[1])
-
-
-def _folded(term: Term) -> Term:
-    """Drops the zeros of a sum, and cancels t - t, which a series from k = t leaves in γ^(k - t)."""
-    match term.label, term.args:
-        case Op.ADD | Op.SUBTRACT, (x, y) if y == _ZERO:
-            return x
-        case Op.ADD, (x, y) if x == _ZERO:
-            return y
-        case Op.SUBTRACT, (x, y) if x == y and isinstance(x, Variable | Number):
-            return _ZERO
-    return term
+def _refuse() -> Term:
+    raise NotGeometric

@@ -1,9 +1,10 @@
 """Definitions: of a value, a function, an operator or a recursion. A use is read as the formula itself."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from theorems.language import INTEGER, Equal, Iterate, Kind, Number, Term, Variable
+from theorems.language import INTEGER, REAL, Equal, Iterate, Kind, Number, Term, Variable
 from theorems.language.operators import Op
 from theorems.vocabulary.common import Actions, States
 from theorems.vocabulary.elementary import first_maximiser
@@ -49,6 +50,11 @@ class Head:
     shift: int = 0
     operand: Node | None = None
     arguments: tuple[Node, ...] = ()
+
+    @property
+    def shown(self) -> str:
+        listed = ",".join(map(written, self.scripts))
+        return re.sub("[#@]", lambda _: listed if len(listed) == 1 else f"{{{listed}}}", self.name)
 
     @property
     def parameters(self) -> tuple[Node, ...]:
@@ -258,7 +264,11 @@ def _family(
 
 def defined(left: Node, head: Head, right: Node, body: Callable[[Context], Value], scope: Scope) -> Declared:
     """`left := right`, where `body` gives the value of the right side."""
-    if head.scripts and any(_is_member(each, head) for each in right.walk()):
+    members = [each for each in right.walk() if head.scripts and _is_member(each, head)]
+    if any(key(*nodes.scripts(each)) in scope.names for each in members):
+        # V_k was declared as one vector, so V_{k+1} is one more.
+        head = replace(head, name=key(*nodes.scripts(nodes.factors(left)[0])), scripts=(), shift=0)
+    elif members or (head.shift and any(_is_waiting(each, scope) for each in right.walk())):
         return _recursion(head, right, body, scope)
 
     def probe(ctx: Context) -> tuple[Value, list[Term], tuple[Term, ...]]:
@@ -275,7 +285,7 @@ def defined(left: Node, head: Head, right: Node, body: Callable[[Context], Value
             head.scripts and problem.unknown.endswith(tuple(f"_{written(each)}" for each in head.scripts))
         ):
             raise
-        return Declared(scope.naming(head.name, _family(head, body, scope, None, ())), (), (head.name,))
+        return Declared(scope.naming(head.name, _family(head, body, scope, None, ())), (), (head.shown,))
     value, scripts, implied = found[0]
     if scripts or head.operand is not None or isinstance(value, _Function):
         example = value.example if isinstance(value, _Function) else value
@@ -293,7 +303,7 @@ def defined(left: Node, head: Head, right: Node, body: Callable[[Context], Value
             after = _also_as_a_table(
                 left, head, tabulated([each for each in scripts if isinstance(each, Variable)], value), after
             )
-        return Declared(after, (), (written(nodes.factors(left)[0]),))
+        return Declared(after, (), (head.shown,))
     return assigned(nodes.factors(left)[0], [each[0] for each in found], scope, implied, head.name)
 
 
@@ -342,6 +352,12 @@ def _is_member(node: Node, head: Head) -> bool:
     )
 
 
+def _is_waiting(node: Node, scope: Scope) -> bool:
+    """Whether this sequence was defined from one that has no definition yet."""
+    found = scope.names.get(key(node.base, ANY)) if isinstance(node, nodes.Scripted) else None
+    return isinstance(found, Family) and found.example is None
+
+
 def is_recursive(head: Head, right: Node, scope: Scope) -> bool:
     return (
         bool(head.scripts)
@@ -363,9 +379,7 @@ def _start(head: Head, scope: Scope) -> tuple[Scope, int, Term]:
     type = usual_type(head.base, scope)
     scope, variable = with_variable(
         first[0],
-        type
-        if type.axes and (not axes or head.base.text == r"\pi")
-        else Number(1).type.__class__().over(*axes),
+        type if type.axes and (not axes or head.base.text == r"\pi") else REAL.over(*axes),
         scope,
     )
     return (
@@ -421,6 +435,4 @@ def _recursion(head: Head, right: Node, body: Callable[[Context], Value], scope:
         )
 
     example = Iterate.build(template, state, k, first, Number(1), following)
-    return Declared(
-        scope.naming(head.name, Family(member, example)), (), (head.name.replace("#", written(counter)),)
-    )
+    return Declared(scope.naming(head.name, Family(member, example)), (), (head.shown,))

@@ -173,7 +173,7 @@ class _Reader:
 
     def _tried(self, blank: Relation, build: Callable[..., Relation], *given: object) -> Relation:
         try:
-            with guarded(blank):
+            with guarded(Stretch(blank.at, blank.at + 1)):
                 return build(blank, *given)
         except Unreadable as problem:
             return failure(problem, replace(blank, statement=None))
@@ -251,9 +251,8 @@ class _Reader:
 
         def build(ctx: Context) -> Term:
             x, y = (ctx.statement(side) for side in (left, right))
-            if not any(
-                each.type.within and each.type.within.first == 1 for each in x.variables
-            ) or not ctx.doubt("indices of an arrow"):
+            # Arms and rounds are spoken of one at a time, and a table over states as a whole.
+            if self.scope.setting != "bandit":
                 x, y = self.scope.for_all(x), self.scope.for_all(y)
             return Iff(x, y) if sign.text == "<=>" else Implies(x, y) if sign.text == "=>" else Implies(y, x)
 
@@ -300,9 +299,19 @@ class _Reader:
         if sign == "in" and mode.assuming and not letter_of(nodes.factors(right)[0]).startswith(r"\arg"):
             return self._declared(blank, declarations.members(left, right, self.scope))
         names: tuple[str, ...] = ()
+        if nodes.DOTS in nodes.items(left):
+            done = (
+                declarations.members(left, Letter(r"\mathbb{R}"), self.scope)
+                if mode.assuming
+                else Declared(self.scope)
+            )
+            self.scope, names = done.scope, done.names
+            left = nodes.Scripted(
+                nodes.scripts(nodes.items(left)[0])[0], Letter("i"), start=left.start, end=left.end
+            )
         if mode.assuming and sign in algebra.COMPARISONS:
             done = declarations.bounded((left, right), self.scope)
-            self.scope, names = done.scope, done.names
+            self.scope, names = done.scope, names + done.names
         if sign == "approx":
             if is_first and self._defines(left, right, _Mode(False, False)):
                 raise Qualitative("this gives a rough size, and no value that could be checked")

@@ -15,6 +15,7 @@ from theorems.language import (
     Sum,
     Table,
     Term,
+    Variable,
     floor,
     inverse,
 )
@@ -183,7 +184,12 @@ def _on_pairs(matrix: Term, Q: Term) -> Term:
     """P^π acts on pairs too: move by P, then choose by π. So does any formula in it."""
 
     def step(chain: Term, between: Callable[[Term], Term]) -> Term:
-        return chain.args[0] @ between(policy_rewards(Q, chain.args[1]))
+        policy = chain.args[1]
+        s, a = fresh_indices(PAIRS, policy, Q)
+        mean = (
+            policy_rewards(Q, policy) if isinstance(Q, Variable) else Table(s, Sum(a, policy[s, a] * Q[s, a]))
+        )
+        return chain.args[0] @ between(mean)
 
     match matrix.label, matrix.args:
         case _ if matrix == identity():

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from theorems.language import E, Equal, Indicator, Kind, Number, Pr, Sum, Term, Variable
 from theorems.language.binders import ALWAYS
 from theorems.trajectories import action, mentions_path, state
-from theorems.vocabulary import probability
+from theorems.vocabulary import episodic, mdp, probability
 from theorems.vocabulary.common import Actions, States
 from theorems.vocabulary.mdp import KERNEL
 from theorems.vocabulary.norms import mean_under
@@ -21,6 +21,7 @@ from verify.reading.formulas.syntax import nodes
 from verify.reading.formulas.syntax.nodes import Chain, Given, Letter, Node, letter_of, written
 
 _Mean = Callable[[Term], Term]
+_ON_PAIRS = {mdp.state_occupancy: mdp.occupancy, episodic.stage_state_occupancy: episodic.stage_occupancy}
 
 
 @dataclass
@@ -221,6 +222,8 @@ def _draw(
         )
     else:
         table = ctx.quantity(law)
+    if len(names) == 2 and table.label in _ON_PAIRS:
+        table = _ON_PAIRS[table.label](*table.args)
     if table.type.rank > len(names):
         table = _row(ctx, table, names[0], law)
     axes = table.type.axes

@@ -85,14 +85,14 @@ class Context:
         return variable
 
 
-def placed(node: Node, build: Callable[[], _Result]) -> _Result:
+def placed(node: Node | None, build: Callable[[], _Result]) -> _Result:
     """Any failure of `build` points at this node, unless it has a narrower place."""
     try:
         return build()
     except IllTyped as problem:
         raise Unreadable(str(problem), node) from None
     except Unreadable as problem:
-        raise problem.place(node) from None
+        raise (problem.place(node) if node else problem) from None
 
 
 def _too_large() -> PastLimit:

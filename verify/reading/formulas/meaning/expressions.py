@@ -35,7 +35,7 @@ def plausible(scope: Scope, parts: tuple[Node, ...], build: Callable[[Context], 
 
     def attempted(attempt: Attempt) -> _Result:
         attempt.letters = letters
-        return placed(parts[0], lambda: build(Context(scope, attempt, meaning)))
+        return placed(None, lambda: build(Context(scope, attempt, meaning)))
 
     return readings(attempted)
 
@@ -129,6 +129,7 @@ def _cases(ctx: Context, node: Built) -> Term:
 def _sum(ctx: Context, node: nodes.Terms) -> Value:
     while nodes.DOTS in node.terms:
         node = series.without_dots(node)
+    node = folds.with_longer_reach(ctx, node)
     values = [placed(term, lambda: settled(ctx.value(term))) for term in node.terms]  # noqa: B023
     if any(isinstance(value, Operator) and value.otherwise is None for value in values):
         # (T - I) V is T V - V.

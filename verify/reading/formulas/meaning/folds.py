@@ -1,7 +1,7 @@
 """Sums, products, maxima and quantifiers: what their subscripts bind, and over what."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from theorems.language import (
     INTEGER,
@@ -136,6 +136,38 @@ def fold(ctx: Context, word: str, below: Node | None, above: Node | None, body: 
         return bound(inner, kind, found[level], lambda deeper: nested(deeper, level + 1))
 
     return nested(ctx, 0)
+
+
+def with_longer_reach(ctx: Context, node: nodes.Terms) -> nodes.Terms:
+    """In `max_a r(s, a) + γ P(s, a) V` the maximum ends at the +, but it may be meant to follow its a."""
+    for at, term in enumerate(node.terms[:-1]):
+        parts = nodes.factors(term)
+        start = next((i for i, part in enumerate(parts[:-1]) if letter_of(part) in FOLDS), None)
+        below = None if start is None else nodes.scripts(parts[start])[1]
+        if start is None or below is None or node.signs[at + 1] != "+" or not isinstance(term, nodes.Product):
+            continue
+        name = next(each for each in below.walk() if isinstance(each, nodes.Letter))
+        later = [each for each in node.terms[at + 1 :] if _has_free(each, name)]
+        if (
+            later[:1] == [node.terms[at + 1]]
+            and written(name) not in ctx.bound
+            and ctx.doubt(("reach", term))
+        ):
+            end = node.terms.index(later[-1], at + 1) + 1
+            first = nodes.part_of(term, start + 1, len(parts))
+            body = nodes.Terms((first, *node.terms[at + 1 : end]), ("+", *node.signs[at + 1 : end]))
+            whole = replace(term, factors=(*parts[: start + 1], nodes.Bracket("(", "(", body)))
+            return replace(
+                node,
+                terms=(*node.terms[:at], whole, *node.terms[end:]),
+                signs=node.signs[: at + 1] + node.signs[end:],
+            )
+    return node
+
+
+def _has_free(node: Node, name: Node) -> bool:
+    heads = (nodes.scripts(each)[1] for each in node.walk() if letter_of(each) in (*FOLDS, r"\mathbb{E}"))
+    return name in node.walk() and not any(below is not None and name in below.walk() for below in heads)
 
 
 def over_entries(word: str, table: Term) -> Term:

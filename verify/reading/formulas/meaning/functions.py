@@ -1,6 +1,7 @@
 """Words that take what follows them: log, max, sum, E, KL and the rest."""
 
 from collections.abc import Callable
+from fractions import Fraction
 
 from theorems.language import Equal, Indicator, Table, Term, ceiling, exp, floor, larger, log, rank, smaller
 from theorems.vocabulary.elementary import divergence
@@ -27,7 +28,7 @@ _FOLDS = (
     r"\arg",
 )
 _AVERAGES = {r"\mathbb{E}": "E", "E": "E", r"\Pr": "Pr", r"\mathrm{Var}": "Var", r"\mathrm{Cov}": "Cov"}
-_PAIRWISE = (r"\mathrm{KL}", r"\mathrm{kl}", r"\mathrm{TV}")
+_PAIRWISE = (r"\mathrm{KL}", r"\mathrm{kl}", r"\mathrm{TV}", r"\mathrm{binom}")
 
 
 def _diagonal(x: Term) -> Term:
@@ -86,14 +87,6 @@ def applied(ctx: Context, node: Product, position: int) -> tuple[Value, int] | N
     return placed(head, lambda: _applied(ctx, word, head, node, position + 1))
 
 
-def _part(node: Product, start: int, end: int) -> Node:
-    parts = node.factors[start:end]
-    if len(parts) == 1:
-        return parts[0]
-    joints, operators = ("", *node.joints[start + 1 : end]), ("", *node.operators[start + 1 : end])
-    return Product(parts, joints, operators, start=parts[0].start, end=parts[-1].end)
-
-
 def _applied(ctx: Context, word: str, head: Node, node: Product, start: int) -> tuple[Value, int]:
     _, below, above = nodes.scripts(head)
     bracket, after_below, after_above = nodes.scripts(node.factors[start])
@@ -102,7 +95,7 @@ def _applied(ctx: Context, word: str, head: Node, node: Product, start: int) -> 
     if word in _FOLDS and (
         below is not None or not is_bracketed or word not in (r"\max", r"\min", r"\sup", r"\inf")
     ):
-        return folds.fold(ctx, word, below, above, _part(node, start, end)), end
+        return folds.fold(ctx, word, below, above, nodes.part_of(node, start, end)), end
     if isinstance(bracket, Bracket) and is_bracketed:
         # E(X - μ)^2 is the mean of the square, and E[X]^2 the square of the mean.
         if (
@@ -117,7 +110,7 @@ def _applied(ctx: Context, word: str, head: Node, node: Product, start: int) -> 
         end = start + 1
     else:
         end = _reach(ctx, word, node, start)
-        argument, after_below, after_above = _part(node, start, end), None, None
+        argument, after_below, after_above = nodes.part_of(node, start, end), None, None
     value = _value(ctx, word, below, above, argument)
     return decorated(ctx, value, nodes.items(after_below), nodes.items(after_above)), end
 
@@ -142,6 +135,8 @@ def _reach(ctx: Context, word: str, node: Product, start: int) -> int:
     ):
         shortest += 1
     if shortest == longest:
+        return longest
+    if node.joints[shortest] == "/" and parts[start:shortest] == (Numeral(Fraction(1)),):
         return longest
     if node.joints[shortest] == "/":
         whole = isinstance(parts[first], Numeral) and not isinstance(parts[shortest], Numeral)
@@ -189,6 +184,8 @@ def _extreme(ctx: Context, word: str, listed: Node) -> Term:
 
 
 def _distance(ctx: Context, word: str, pair: Node) -> Term:
+    if word == r"\mathrm{binom}" and len(nodes.items(pair)) == 2:
+        return ctx.term(nodes.Built("binom", nodes.items(pair), start=pair.start, end=pair.end))
     parts = (pair.left, pair.right) if isinstance(pair, Given) else nodes.items(pair)
     if len(parts) != 2:
         raise Unreadable("this compares two laws", pair, r"write \mathrm{KL}(p \| q)")

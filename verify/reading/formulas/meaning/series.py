@@ -1,6 +1,5 @@
 """Dots: 1 + γ + γ² + ... is read as a sum, where the terms that are shown leave one pattern."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from fractions import Fraction
@@ -26,7 +25,7 @@ _ZERO, _ONE = Numeral(Fraction(0)), Numeral(Fraction(1))
 # What stands at each place of the pattern that can vary. A place is known by its node's identity.
 _Values = dict[int, Node]
 # A sum of multiples of nodes, where `_ONE` carries the constant.
-_Line = Counter[Node]
+_Line = dict[Node, Fraction]
 
 
 def without_dots(node: Terms) -> Terms:
@@ -74,14 +73,16 @@ def _series(word: str, leading: Sequence[Node], last: Node | None, dots: Node) -
     taken = {nodes.written(part) for part in pattern.walk()}
     index = Letter(next(letter for letter in "jlkmuvwxyz#" if letter not in taken))
     places = {id(part): part for part in pattern.walk()}
-    changes, counts = {}, []
-    for place in shown[0]:
+    changes: _Values = {}
+    moving: dict[int, tuple[_Line, Fraction]] = {}
+    counts = []
+    for place in [place for place in places if all(place in each for each in (*shown, final or shown[0]))]:
         lines = [_line(values[place]) for values in shown]
         steps = [_difference(y, x) for x, y in pairwise(lines)]
         gap = _difference(_line(final[place]), lines[0]) if final else None
         if not any(steps) and not gap:
             continue
-        step = steps[0] if steps else Counter({_ONE: _direction(gap or Counter())})
+        step = steps[0] if steps else {_ONE: _direction(gap or {})}
         is_number = not _is_script(pattern, places[place])
         if is_number and not final and len(shown) < 3:
             raise _unclear(dots)
@@ -90,22 +91,32 @@ def _series(word: str, leading: Sequence[Node], last: Node | None, dots: Node) -
                 [values[place] for values in shown], index, dots, is_number and not final
             )
             continue
-        changes[place] = _node(Counter({**lines[0], index: step[_ONE]}))
+        moving[place] = (lines[0], step[_ONE])
         if gap is not None:
-            counts.append(Counter({part: Fraction(times) / step[_ONE] for part, times in gap.items()}))
-    if not changes or any(count != counts[0] for count in counts):
+            counts.append({part: times / step[_ONE] for part, times in gap.items()})
+    if not (changes or moving) or any(count != counts[0] for count in counts):
         raise _unclear(dots)
-    top = _node(counts[0]) if counts else Letter(r"\infty")
-    head = Scripted(Letter(word), Chain((index, _ZERO), ("=",)), top, start=dots.start, end=dots.end)
+    # Where it can, the index is the number that is shown: X_1 + ... + X_n runs from 1 to n.
+    origins = [
+        line.get(_ONE, Fraction(0)) for line, step in moving.values() if step == 1 and set(line) <= {_ONE}
+    ]
+    origin = origins[-1] if origins and not changes else Fraction(0)
+    for place, (line, slope) in moving.items():
+        moved = _difference(line, {_ONE: slope * origin})
+        changes[place] = _node({**{x: n for x, n in moved.items() if x != _ONE}, index: slope, **moved})
+    top = _node(_difference(counts[0], {_ONE: -origin})) if counts else Letter(r"\infty")
+    head = Scripted(
+        Letter(word), Chain((index, Numeral(origin)), ("=",)), top, start=dots.start, end=dots.end
+    )
     body = nodes.Bracket("(", "(", _filled(pattern, changes))
     return len(shown), Product(
         (head, body), ("", ""), ("", ""), start=leading[0].start, end=(last or dots).end
     )
 
 
-def _direction(gap: _Line) -> int:
-    leading = next((times for part, times in gap.items() if part != _ONE), gap[_ONE])
-    return 1 if leading > 0 else -1
+def _direction(gap: _Line) -> Fraction:
+    leading = next((times for part, times in gap.items() if part != _ONE), gap.get(_ONE, 0))
+    return Fraction(1 if leading > 0 else -1)
 
 
 def _geometric(values: Sequence[Node], index: Node, dots: Node, is_allowed: bool) -> Node:
@@ -168,9 +179,12 @@ def _matches(pattern: Node, term: Node, values: _Values) -> bool:
         ):
             values |= {**found, id(above): _ONE}
             waiting.pop(0)
-        elif waiting and _is_power(above) and nodes.unwrapped(base) == waiting[0]:
+        elif (
+            _is_power(above)
+            and tuple(waiting[: len(inside := nodes.factors(nodes.unwrapped(base)))]) == inside
+        ):
             values[id(above)] = _ONE
-            waiting.pop(0)
+            del waiting[: len(inside)]
         elif isinstance(part, Numeral):
             values[id(part)] = _ONE
         elif (
@@ -232,17 +246,18 @@ def _filled(node: Node, changes: _Values) -> Node:
 def _line(node: Node) -> _Line:
     node = nodes.unwrapped(node)
     if isinstance(node, Numeral):
-        return _difference(Counter({_ONE: node.value}), Counter())
+        return _difference({_ONE: node.value}, {})
     if not isinstance(node, Terms):
-        return Counter({node: 1})
-    total: _Line = Counter()
+        return {node: Fraction(1)}
+    total: _Line = {}
     for sign, term in zip(node.signs, node.terms, strict=True):
-        total = _difference(total, _line(term) if sign == "-" else _difference(Counter(), _line(term)))
+        total = _difference(total, _line(term) if sign == "-" else _difference({}, _line(term)))
     return total
 
 
 def _difference(x: _Line, y: _Line) -> _Line:
-    return Counter({part: x[part] - y[part] for part in (*x, *y) if x[part] != y[part]})
+    gaps = {part: Fraction(x.get(part, 0) - y.get(part, 0)) for part in (*x, *y)}
+    return {part: gap for part, gap in gaps.items() if gap}
 
 
 def _node(line: _Line) -> Node:

@@ -28,6 +28,7 @@ from theorems.vocabulary.probability import is_bernoulli
 from verify.reading.formulas.errors import Unreadable
 from verify.reading.formulas.meaning import algebra
 from verify.reading.formulas.meaning.context import Context
+from verify.reading.formulas.meaning.entries import entry
 from verify.reading.formulas.meaning.values import PAIRS, fresh_indices
 from verify.reading.formulas.syntax import nodes
 from verify.reading.formulas.syntax.nodes import (
@@ -228,7 +229,9 @@ def _maximisers(first: Term) -> Domain:
         raise Unreadable("this is not a set of maximisers", hint=r"write \arg\max_a f(a)")
     (values,) = first.args
     (i,) = fresh_indices(values.type.axes, values)
-    return Domain(first.type, lambda x: [(x @ values if x.type.axes else values[x]) >= Max(i, values[i])])
+    return Domain(
+        first.type, lambda x: [(x @ values if x.type.axes else entry(values, x)) >= Max(i, entry(values, i))]
+    )
 
 
 def membership(ctx: Context, element: Node, of: Node) -> list[Term]:

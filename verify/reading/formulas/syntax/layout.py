@@ -185,13 +185,17 @@ def _clauses_of(row: list[Token]) -> list[Clause]:
     row = [token for token in trimmed(row) if not token.is_mark("surely")]
     leading: list[tuple[Token, list[Token]]] = []
     while row and row[0].is_mark("all", "some", "if", "level") and len(leading) < 8:
+        if row[0].text == "some" and any(token.sort is Sort.ARROW for token in row):
+            break
         binders, body = binders_and_body(row[1:])
         if not (_states(body) and any(token.text != "in" for token in body if token.is_relation)):
             break
         leading.append((row[0], list(binders)))
         row = list(body)
     has_arrow = any(token.sort is Sort.ARROW for token in row)
-    pieces, cuts = split(row, lambda token: _may_cut(token, has_arrow))
+    # Up to the last arrow, each "for all" belongs to its own side.
+    last_arrow = max((token.start for token in row if token.sort is Sort.ARROW), default=-1)
+    pieces, cuts = split(row, lambda token: token.start > last_arrow and _may_cut(token, has_arrow))
     found = [Clause([], list(leading))]
     tail: list[Token] | None = None
     waiting: list[Token] = []

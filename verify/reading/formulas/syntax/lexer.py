@@ -395,5 +395,5 @@ def _advice(command: str) -> str:
     if command in (r"\int", r"\nabla", r"\partial", r"\sin", r"\cos", r"\tan", r"\tanh", r"\det", r"\pm"):
         return "it is outside the notation that can be checked"
     known = [*spelled.SYMBOLS, *spelled.BUILDERS, *spelled.ACCENTS, *spelled.FONTS, r"\sqrt"]
-    near = get_close_matches(command[:40], known, n=1, cutoff=0.8)
+    near = get_close_matches(command[:40], known, n=1, cutoff=0.82)
     return f"did you mean {near[0]}?" if near else rf"define it with \newcommand{{{command}}}{{...}}"

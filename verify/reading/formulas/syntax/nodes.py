@@ -124,6 +124,15 @@ def factors(node: Node) -> tuple[Node, ...]:
     return node.factors if isinstance(node, Product) else (node,)
 
 
+def part_of(node: Product, start: int, end: int) -> Node:
+    """The factors from `start` to before `end`."""
+    parts = node.factors[start:end]
+    if len(parts) == 1:
+        return parts[0]
+    joints, operators = ("", *node.joints[start + 1 : end]), ("", *node.operators[start + 1 : end])
+    return Product(parts, joints, operators, start=parts[0].start, end=parts[-1].end)
+
+
 def unwrapped(node: Node) -> Node:
     """Without the round brackets or braces around it."""
     while isinstance(node, Bracket) and node.opener == node.closer in ("(", "brace"):

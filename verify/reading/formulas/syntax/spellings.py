@@ -44,6 +44,7 @@ _OPERATORS = _table(
         r"\mathrm{rank}": "rank",
         r"\mathrm{diag}": "diag",
         r"\mathrm{abs}": "abs",
+        r"\mathrm{binom}": "",
         r"\mathrm{floor}": "floor",
         r"\mathrm{ceil}": "ceil",
         r"\mathrm{greedy}": "greedy Greedy",
