@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from theorems.claim import Claim
-from theorems.language import Number, Term, Variable
+from theorems.language import Kind, Number, Term
 from theorems.language.binders import Reduce
 from theorems.language.operators import AVERAGES, RELATIONS, Op
 from theorems.language.symbols import Call
+from theorems.trajectories.words import OverPaths
+from theorems.vocabulary.learners import Simulated, tends_to_zero
 
 
 class Error(StrEnum):
@@ -28,10 +30,31 @@ class Chance:
     at_least: bool
 
 
+def written(term: Term) -> Iterator[Term]:
+    """Every subterm that is printed. An average over trajectories also carries the model, unseen."""
+    yield term
+    for below in term.args[2:5] if isinstance(term, OverPaths) else term.args:
+        yield from written(below)
+
+
+def _average(term: Term) -> Op | None:
+    if term.label in AVERAGES:
+        return Op.PROBABILITY if term.label is Op.PROBABILITY else Op.EXPECTATION
+    if isinstance(term, OverPaths) and term.type.kind is not Kind.TRUTH:
+        return Op.PROBABILITY if _body(term).type.kind is Kind.TRUTH else Op.EXPECTATION
+    return None
+
+
+def _body(average: Term) -> Term:
+    return average.args[3 if isinstance(average, OverPaths) else 0]
+
+
 def relations(statement: Term) -> Iterator[Term]:
     """The comparisons that a statement asserts. A premise is not among them."""
     if statement.label in RELATIONS:
         yield statement
+    elif isinstance(statement, OverPaths):
+        yield from relations(_body(statement))
     elif isinstance(statement, Reduce):
         yield from relations(statement.body)
     elif statement.label is Op.IMPLIES:
@@ -54,18 +77,18 @@ def ordered(relation: Term) -> tuple[Term, Term]:
 def chances(claim: Claim) -> Iterator[Chance]:
     for relation in relations(claim.conclusion):
         small, large = ordered(relation)
-        if relation.label is not Op.EQ and small.label is Op.PROBABILITY:
-            yield Chance(small.args[0], large, at_least=False)
-        elif relation.label is not Op.EQ and large.label is Op.PROBABILITY:
-            yield Chance(large.args[0], small, at_least=True)
+        if relation.label is not Op.EQ and _average(small) is Op.PROBABILITY:
+            yield Chance(_body(small), large, at_least=False)
+        elif relation.label is not Op.EQ and _average(large) is Op.PROBABILITY:
+            yield Chance(_body(large), small, at_least=True)
 
 
 def bounded(claim: Claim) -> list[Term]:
     """The quantities that it bounds. For a probability, those inside the event."""
-    found: list[Term] = []
+    found = [each for each in [limit_of(claim)] if each is not None]
     for relation in relations(claim.conclusion):
         if relation.label is not Op.EQ:
-            events = [side.args[0] for side in relation.args if side.label is Op.PROBABILITY]
+            events = [_body(side) for side in relation.args if _average(side) is Op.PROBABILITY]
             inner = [each for event in events[:1] for each in relations(event)]
             found += map(_subject, inner or [relation])
     return list(dict.fromkeys(found))
@@ -77,17 +100,45 @@ def _subject(relation: Term) -> Term:
     return right if isinstance(left, Number) else left
 
 
-def random_variables(claim: Claim) -> list[Variable]:
-    return [each for each in claim.conclusion.variables if each.type.random]
+def random_quantities(claim: Claim) -> list[Term]:
+    """The random terms that are made of no other: X, say, or R_{t+1}."""
+    terms = (each for each in written(claim.conclusion) if each.type.random)
+    return list(dict.fromkeys(x for x in terms if not any(arg.type.random for arg in x.args)))
+
+
+def is_pathwise(claim: Claim) -> bool:
+    """It is claimed of every outcome, and not of an average."""
+    return claim.conclusion.type.random or isinstance(claim.conclusion, OverPaths)
+
+
+def has_learner(claim: Claim) -> bool:
+    return any(isinstance(each.label, Simulated) for each in claim.conclusion.walk())
+
+
+def limit_of(claim: Claim) -> Term | None:
+    """What it says tends to 0."""
+    return claim.conclusion.args[0] if claim.conclusion.label is tends_to_zero else None
+
+
+def means(claim: Claim) -> Iterator[tuple[Term, Term]]:
+    """Each random quantity whose mean it gives, with that mean."""
+    for relation in relations(claim.conclusion):
+        left, right = relation.args
+        is_mean = left.label is Op.EXPECTATION or word(left) == "path_expectation"
+        if relation.label is Op.EQ and is_mean and not any(each.type.random for each in written(right)):
+            yield _body(whole(left)), right
 
 
 def averages(claim: Claim) -> set[Op]:
     """Which of E and Pr it uses, in the definitions of its symbols too."""
 
     def within(term: Term) -> Iterator[Op]:
-        if any(each.type.random for each in term.variables):
-            yield from [term.label] if term.label in AVERAGES else []
-            for below in (term.unfolded,) if isinstance(term, Call) else term.args:
+        if average := _average(term):
+            yield average
+        elif isinstance(term, Call) and any(each.type.random for each in term.variables):
+            yield from within(term.unfolded)
+        else:
+            for below in term.args:
                 yield from within(below)
 
     return set(within(claim.conclusion))
@@ -115,7 +166,7 @@ def _is_update(term: Term) -> bool:
 def is_estimate(term: Term) -> bool:
     """It is random, or it is worked out from a model that wears a hat."""
     if is_value(term):
-        return any(map(is_estimate, whole(term).args[:2]))
+        return term.type.random or any(map(is_estimate, whole(term).args[:2]))
     return term.type.random or any(each.name.endswith("_hat") for each in term.variables)
 
 
@@ -152,4 +203,5 @@ def _is_loss(best: Term, own: Term) -> bool:
 
 
 def _is_optimal(value: Term) -> bool:
-    return any(word(each).startswith("optimal") for each in (value, *whole(value).args[2:]))
+    model, rest = whole(value).args[:2], whole(value).args[2:]
+    return any(word(each).startswith("optimal") and whole(each).args[:2] == model for each in (value, *rest))

@@ -3,31 +3,21 @@
 Nothing here knows a result by name, so a user's theorem gets the same answers as the catalogue's.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from theorems.claim import Claim
-from theorems.language import Term, Variable
 from theorems.language.operators import Op
-from theorems.language.symbols import Call
-from theorems.vocabulary.common import Actions, Stages, States
-from verify import anatomy
+from theorems.vocabulary.common import Stages, States
+from verify import anatomy, questions
 from verify.findings import AssumptionFinding, Finding, Status
+from verify.questions import Words, joined
 
-Words = tuple[str | Term, ...]
-
-_NORMS = {
-    "sup_norm": "the sup norm",
-    "l1_norm": "the 1-norm",
-    "l2_norm": "the Euclidean norm",
-    "weighted_square": "a weighted Euclidean norm",
-    "span": "the span",
-}
 _SPACES = {
     "samples": "The sequences of samples. Chance enters through the draws alone.",
     "generative": "The simulator's answers at every pair. The MDP itself is fixed.",
     "bandit": "The histories of arms and rewards. Chance enters through the rewards and the algorithm.",
-    "mdp": "The trajectories. Chance enters through the transitions, the rewards and the policy.",
+    "mdp": "The trajectories. Chance enters through the start, the transitions, the rewards and the policy.",
     "episodic": "The episodes. Chance enters through the transitions, the rewards and the policy.",
 }
 _NO_DATA = "No data are collected."
@@ -56,17 +46,35 @@ def checklist(parts: Sequence[Finding], audited: Sequence[AssumptionFinding]) ->
     def ask(question: str, of_claim: Callable[[Claim], Words], otherwise: str) -> Answer:
         return Answer(question, _merged(claims, of_claim) or (otherwise,))
 
-    questions = (
-        ask("Which quantities are random?", _random, "None: every quantity is fixed once the instance is."),
-        ask("What is estimated, and by what?", _estimated, "It compares no estimate with its target."),
-        ask("In what sense does it hold?", _sense, "Always: it is a deterministic statement."),
+    asked = (
         ask(
-            "Which event is likely, and how likely?", _event, "None: it makes no high-probability statement."
+            "Which quantities are random?",
+            questions.what_is_random,
+            "None: every quantity is fixed once the instance is.",
         ),
-        ask("Which quantity is bounded, in which norm?", _metric, "None: it states no inequality."),
-        ask("Is it about the policy that is run?", _policy, "No policy appears in it."),
         ask(
-            "Do the data cover the target policy?", _coverage, "No data and no behaviour policy appear in it."
+            "What is estimated, and by what?",
+            questions.what_is_estimated,
+            "It compares no estimate with its target.",
+        ),
+        ask(
+            "In what sense does it hold?", questions.in_what_sense, "Always: it is a deterministic statement."
+        ),
+        ask(
+            "Which event is likely, and how likely?",
+            questions.which_event,
+            "None: it makes no high-probability statement.",
+        ),
+        ask(
+            "Which quantity is bounded, in which norm?",
+            questions.which_metric,
+            "None: it states no inequality.",
+        ),
+        ask("Is it about the policy that is run?", questions.which_policy, "No policy appears in it."),
+        ask(
+            "Do the data cover the target policy?",
+            questions.what_coverage,
+            "No data and no behaviour policy appear in it.",
         ),
     )
     audit = (
@@ -80,7 +88,7 @@ def checklist(parts: Sequence[Finding], audited: Sequence[AssumptionFinding]) ->
         ask("Representation", _representation, "It involves no table of values and no approximation of one."),
         Answer("Where it does not apply", _exception(parts, audited)),
     )
-    return Checklist(questions, audit)
+    return Checklist(asked, audit)
 
 
 def _merged(claims: Sequence[Claim], of_claim: Callable[[Claim], Words]) -> Words:
@@ -90,160 +98,33 @@ def _merged(claims: Sequence[Claim], of_claim: Callable[[Claim], Words]) -> Word
         names.setdefault(of_claim(claim), []).append(claim.name)
     if len(names) == 1:
         return next(iter(names))
-    return _joined([(f"({', '.join(each)}) ", *words) for words, each in names.items() if words], "\n")
-
-
-def _joined(pieces: Iterable[Words | Term | str], by: str = ", ") -> Words:
-    listed = [piece if isinstance(piece, tuple) else (piece,) for piece in dict.fromkeys(pieces)]
-    return tuple(each for piece in listed for each in (by, *piece))[1:]
+    return joined([(f"({', '.join(each)}) ", *words) for words, each in names.items() if words], "\n")
 
 
 def _assumes(claim: Claim, name: str) -> bool:
     return any(each.name == name for each in claim.in_force)
 
 
-def _random(claim: Claim) -> Words:
-    found = anatomy.random_variables(claim)
-    return (
-        (*_joined(found), ", and what is computed from that. The rest is fixed beforehand.") if found else ()
-    )
-
-
-def _estimated(claim: Claim) -> Words:
-    pairs = [
-        (target, ", by ", estimate)
-        for quantity in anatomy.bounded(claim)
-        for sides in anatomy.differences(quantity)
-        for estimate, target in (sides, sides[::-1])
-        if anatomy.is_estimate(estimate) and not anatomy.is_estimate(target)
-    ]
-    if pairs:
-        return (*_joined(pairs, "; "), ".")
-    model = [each for each in claim.variables if each.name in ("P_hat", "r_hat")]
-    return ("The model, by ", *_joined(model, " and "), ".") if model else ()
-
-
-def _sense(claim: Claim) -> Words:
-    if not anatomy.random_variables(claim):
-        return ()
-    if claim.conclusion.type.random:
-        return ("Almost surely: on every outcome that can occur.",)
-    if any(anatomy.chances(claim)):
-        return ("In probability: it bounds the chance of an event, and says nothing of one run.",)
-    if anatomy.averages(claim) == {Op.PROBABILITY}:
-        return ("As a statement about probabilities.",)
-    return ("In expectation: one run can differ.",)
-
-
-def _event(claim: Claim) -> Words:
-    events = [
-        ("With probability at least ", each.level, ": ", each.event, ".")
-        if each.at_least
-        else ("With probability at least ", 1 - each.level, ", this does not happen: ", each.event, ".")
-        for each in anatomy.chances(claim)
-    ]
-    return _joined(events, " ")
-
-
-def _metric(claim: Claim) -> Words:
-    quantities = anatomy.bounded(claim)
-    return (*_joined([(each, _norm_of(each)) for each in quantities], "; "), ".") if quantities else ()
-
-
-def _norm_of(quantity: Term) -> str:
-    name = anatomy.word(quantity)
-    for ending, norm in _NORMS.items():
-        if name.endswith(ending):
-            return (
-                f", in the matrix norm that {norm} induces" if name.startswith("induced") else f", in {norm}"
-            )
-    if quantity.type.axes:
-        return ", entry by entry"
-    return ", in absolute value" if quantity.label is Op.ABS else ", a single number"
-
-
-def _is_policy(variable: Variable) -> bool:
-    return variable.name.partition("_")[0] == "pi" and variable.type.axes[-1:] == (Actions,)
-
-
-def _policy(claim: Claim) -> Words:
-    if claim.setting.name == "bandit" and anatomy.random_variables(claim):
-        named = [each.words for each in claim.assumptions if each.name.startswith("algorithm")]
-        return ("Yes: it is about the arms that are pulled. ", " ".join(named) or "Any algorithm will do.")
-    terms = list(claim.conclusion.walk())
-    computed = [
-        each for each in terms if isinstance(each, Call) and each.label.name.startswith(("greedy", "optimal"))
-    ]
-    planned = [each for each in computed if anatomy.word(each).endswith(("greedy", "policy"))]
-    said: list[Words] = [("It is about ", each, ", so only if that is what is run.") for each in planned]
-    free = []
-    for policy in [each for each in claim.conclusion.variables if _is_policy(each) and each.name != "pi_b"]:
-        limits = [x.name for x in claim.assumptions if any(policy in c.variables for c in x.conditions)]
-        if limits:
-            said.append(("It covers ", policy, f" only if that meets {' and '.join(limits)}."))
-        else:
-            free.append(policy)
-    if free and anatomy.random_variables(claim):
-        said.append(
-            ("It covers any ", *_joined(free), " fixed in advance, but not one chosen from the data.")
-        )
-    elif free:
-        said.append(("It holds for every ", *_joined(free), ", and so for the one that is run."))
-    if computed and not said:
-        return ("No: it is about optimal values, and not about a policy that is run.",)
-    return _joined(said, " ")
-
-
-def _data_laws(claim: Claim) -> list[Variable]:
-    """What stands for the data's distribution: a behaviour policy, or the weights of a norm."""
-    weights = [
-        each.args[1]
-        for each in claim.conclusion.walk()
-        if anatomy.word(each) == "weighted_square" and isinstance(each, Call)
-    ]
-    return [each for each in claim.variables if each.name == "pi_b" or each in weights]
-
-
-def _coverage(claim: Claim) -> Words:
-    for law in _data_laws(claim):
-        about = [
-            x.words or x.name for x in claim.assumptions if any(law in c.variables for c in x.conditions)
-        ]
-        return (
-            "The data follow ",
-            law,
-            ". It assumes: " + " ".join(about) if about else ", which need not cover anything.",
-        )
-    if not anatomy.random_variables(claim):
-        return ()
-    if claim.setting.name == "generative":
-        visited = _assumes(claim, "visited")
-        return (
-            "Yes: a simulator samples every pair."
-            if visited
-            else "Nothing makes sure that a pair is sampled.",
-        )
-    if claim.setting.name in ("bandit", "mdp", "episodic"):
-        return ("The data come from the agent's own play. No other policy's data are used.",)
-    return ("There is no target policy to cover.",)
-
-
 def _space(claim: Claim) -> Words:
     return (
         (_SPACES.get(claim.setting.name, "Any probability space."),)
-        if anatomy.random_variables(claim)
+        if anatomy.random_quantities(claim)
         else ()
     )
 
 
 def _data(claim: Claim) -> Words:
-    if not anatomy.random_variables(claim):
-        return ("None are drawn: their distribution enters exactly.",) if _data_laws(claim) else ()
+    if not anatomy.random_quantities(claim):
+        return ("None are drawn: their distribution enters exactly.",) if questions.data_laws(claim) else ()
     match claim.setting.name:
         case "bandit":
             return ("Adaptively: each arm is chosen in the light of earlier rewards.",)
+        case "episodic" if anatomy.has_learner(claim):
+            return ("In episodes, and adaptively: each policy is chosen in the light of earlier episodes.",)
         case "episodic":
             return ("In episodes, each a Markov chain of states under its policy.",)
+        case "mdp" if not _assumes(claim, "markov"):
+            return ("Along one trajectory, which need not be Markovian.",)
         case "mdp":
             return ("Markovian: each step depends on the state and action before it.",)
         case "samples" | "generative" if not _assumes(claim, "independence"):
@@ -251,7 +132,7 @@ def _data(claim: Claim) -> Words:
         case "samples" | "generative":
             kind = "Independent" if claim.drops("same-law") else "iid"
             where = " at each pair" * (claim.setting.name == "generative")
-            count = "fixed in advance" if _assumes(claim, "fixed-n") else "that may be chosen adaptively"
+            count = "fixed in advance" if _assumes(claim, "fixed-n") else "that is not assumed to be fixed"
             return (f"{kind}{where}, with a count {count}.",)
     return ("From any joint law: no independence is assumed.",)
 
@@ -263,7 +144,7 @@ def _parameters(claim: Claim) -> Words:
     elif levels := [each.level for each in anatomy.chances(claim) if not each.at_least]:
         said.append((levels[0], " takes the place of δ."))
     if accuracies := [each for each in claim.variables if each.name.startswith("eps")]:
-        said.append(("Accuracy is measured by ", *_joined(accuracies), "."))
+        said.append(("Accuracy is measured by ", *joined(accuracies), "."))
     elif said:
         for chance in anatomy.chances(claim):
             said += [
@@ -271,7 +152,7 @@ def _parameters(claim: Claim) -> Words:
                 for each in anatomy.relations(chance.event)
                 if anatomy.error_in(each.args[0])
             ]
-    return _joined(said, " ")
+    return joined(said, " ")
 
 
 def _error(claim: Claim) -> Words:
@@ -281,7 +162,7 @@ def _error(claim: Claim) -> Words:
     for relation in anatomy.relations(claim.conclusion):
         if not said and all(map(anatomy.is_value, relation.args)):
             said.append("It compares two values, and bounds no error.")
-    return _joined(said, " ")
+    return joined(said, " ")
 
 
 def _representation(claim: Claim) -> Words:
@@ -310,7 +191,7 @@ def _silent(claims: Sequence[Claim], audited: Sequence[AssumptionFinding]) -> Wo
     for name in standing:
         groups.setdefault(labels.get(statuses.get(name), "Also assumed"), []).append(name)
     said = [f"{label}: {', '.join(names)}." for label, names in groups.items() if names]
-    return _joined(said, " ") or ("Nothing: every assumption is written.",)
+    return joined(said, " ") or ("Nothing: every assumption is written.",)
 
 
 def _exception(parts: Sequence[Finding], audited: Sequence[AssumptionFinding]) -> Words:
@@ -323,7 +204,7 @@ def _exception(parts: Sequence[Finding], audited: Sequence[AssumptionFinding]) -
     found = min(shown, key=lambda x: (x.status is not Status.NEEDED, x.assumption.group != x.assumption.name))
     assumption, instance = found.assumption, found.instance
     assert instance
-    stated = (assumption.words.rstrip("."),) if assumption.words else _joined(assumption.conditions)
+    stated = (assumption.words.rstrip("."),) if assumption.words else joined(assumption.conditions)
     outcome = "it is false" if found.status is Status.NEEDED else "it has no value"
     story = f" {' '.join(instance.story)}" if 0 < len(instance.story) <= 3 else ""
     return (

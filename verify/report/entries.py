@@ -37,7 +37,7 @@ from verify.report.evidence import (
 )
 from verify.report.notation import notation
 
-_AN_ID = re.compile(r"([a-z][a-z0-9]*(?:-[a-z0-9]+)*)")
+_AN_ID = re.compile(rf"(?<![\w-])({'|'.join(map(re.escape, ENTRIES))})(?![\w-])")
 
 
 def verdict_line(found: ResultFinding) -> Line:
@@ -87,25 +87,17 @@ def audit_section(found: ResultFinding) -> Section:
 
 def _commentary(result: Result, pitfalls: Sequence[Pitfall]) -> Iterator[tuple[str, Line]]:
     if result.proof:
-        pieces = _AN_ID.split(result.proof)
-        yield (
-            "Proof idea",
-            _merged_prose([Link(x, x) if x in ENTRIES and x != result.id else x for x in pieces]),
-        )
+        yield "Proof idea", _linked(result.proof, result.id)
     for note in result.notes:
-        yield "Note", Prose(note)
+        yield "Note", _linked(note, result.id)
     for pitfall in pitfalls:
         yield "Pitfall", Link(pitfall.title, pitfall.id)
 
 
-def _merged_prose(pieces: Sequence[str | Link]) -> Line:
-    merged: list[str | Link] = [""]
-    for piece in pieces:
-        if isinstance(piece, str) and isinstance(merged[-1], str):
-            merged[-1] += piece
-        else:
-            merged.append(piece)
-    return tuple(Prose(each) if isinstance(each, str) else each for each in merged)
+def _linked(text: str, own_id: str) -> Line:
+    """With a link for each other entry's id."""
+    pieces = _AN_ID.split(text)
+    return tuple(Link(x, x) if x in ENTRIES and x != own_id else Prose(x) for x in pieces)
 
 
 def pitfall_section(found: PitfallFinding) -> Section:
@@ -124,15 +116,16 @@ def pitfall_section(found: PitfallFinding) -> Section:
 def _side_by_side(pitfall: Pitfall) -> Group:
     repaired = ENTRIES.get(pitfall.repaired_by)
     wrong: list[Block] = [Paragraph(Strong("The false claim")), *statement(pitfall.claim)]
-    right: list[Block] = [Paragraph(Strong("The repair")), Paragraph(Prose(pitfall.repair))]
+    right: list[Block] = [Paragraph(Strong("The repair")), Paragraph(_linked(pitfall.repair, pitfall.id))]
     facts = list(hypotheses(pitfall.claim))
     if isinstance(repaired, Result):
         nearest = max(repaired.parts, key=lambda part: _likeness(part, pitfall.claim))
         made = {each.name for each in pitfall.claim.in_force}
         restored = [x for x in nearest.in_force if x.name not in made and pitfall.claim.drops(x.name)]
         kept = [each for each in hypotheses(nearest) if each[0] != "Not assumed"]
-        kept += [("Assuming", (conditions_line(x), " ", Quiet(f"({x.name})"))) for x in restored]
-        right[0] = Paragraph((Strong("The repair"), "  ", Link(repaired.title, repaired.id)))
+        if nearest.conclusion == pitfall.claim.conclusion:
+            kept += [("Assuming", (conditions_line(x), " ", Quiet(f"({x.name})"))) for x in restored]
+        right[0] = Paragraph((Strong("The repair"), ": ", Link(repaired.title, repaired.id)))
         right[1:1] = [*statement(nearest), *([Facts(kept)] if kept else [])]
     wrong += [Facts(facts)] if facts else []
     return Group([Group(wrong, "claim wrong"), Group(right, "claim right")], "pair")

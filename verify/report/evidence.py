@@ -1,6 +1,6 @@
 """One claim: what it says, and what the search found."""
 
-import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from theorems.catalogue import UnknownEntry, claim_named
@@ -30,6 +30,7 @@ from verify.report.instances import instance_blocks, reproduction
 from verify.report.plots import Point, scatter
 
 _FEWEST_DOTS, _FITS_BESIDE_A_PLOT = 8, 72
+_WAYS = (", enumerated", ", simulated")
 FINITE_STATEMENT = "checked through a finite statement"
 
 
@@ -98,20 +99,20 @@ def _caveats(found: Finding) -> Iterator[Block]:
     elif found.reason:
         yield Paragraph(Prose(wording.sentence(found.reason)), "caveat")
     if found.claim.implies:
-        stands_for = f" The formula above stands for this: {found.claim.implies}."
+        stands_for = f" It stands for this: {found.claim.implies.rstrip('.')}."
         label = () if found.evidence else Strong(wording.sentence(FINITE_STATEMENT))
-        yield Paragraph((label, Prose(stands_for)), "caveat")
+        yield Paragraph((label, Prose(stands_for)), "remark")
 
 
 def _evidence(found: Finding) -> Iterator[tuple[str, Line]]:
     if found.instances:
-        yield "Tried on", _tried(found)
+        yield from _tried(found)
     if found.undefined:
         yield "Undefined", f"On {found.undefined:,} more instances it has no value."
     if found.tightness is not None:
         yield "Tightness", (Strong(wording.ratio(found.tightness)), _tightness(found))
     if found.claim.tight_when:
-        yield "Tight when", Prose(found.claim.tight_when)
+        yield "Sharpness", Prose(found.claim.tight_when)
     named = [twin.name for twin in found.twins if twin.name.startswith("numerics.") and not twin.disagreement]
     if named:
         first, *rest = dict.fromkeys(named)
@@ -119,30 +120,42 @@ def _evidence(found: Finding) -> Iterator[tuple[str, Line]]:
         yield "Agrees with", (Code(first), others, ".")
 
 
-def _tried(found: Finding) -> Line:
-    if len(found.kinds) == 1 and found.instances > 1:
-        said: list[Line] = [Strong(f"{found.instances:,}"), f" {_kind(next(iter(found.kinds)))}"]
-    else:
-        kinds = wording.listed([f"{count:,} {_kind(kind)}" for kind, count in found.kinds.items()])
-        said = [
-            Strong(f"{found.instances:,}"),
-            f" instances: {kinds}" if found.instances > 1 else " instance",
-        ]
-    sizes = [
-        Equation(each, f"{found.largest[each.name]:,}")
-        for each in found.claim.variables
-        if each.name in found.largest
-    ]
+def _tried(found: Finding) -> Iterator[tuple[str, Line]]:
+    kinds: Counter[str] = Counter()
+    ways: Counter[str] = Counter()
+    for words, count in found.kinds.items():
+        kind, _, way = words.rpartition(", ") if words.endswith(_WAYS) else (words, "", "")
+        kinds[kind] += count
+        ways[way] += count
+    is_one_kind = len(kinds) == 1 and found.instances > 1
+    noun = next(iter(kinds)) if is_one_kind else "instance" + "s" * (found.instances > 1)
+    said: list[Line] = [Strong(f"{found.instances:,}"), f" {noun}"]
+    sizes = [each for each in found.claim.variables if each.name in found.largest]
     if sizes:
-        said += [", up to ", joined(sizes)]
-    idle = (
-        f" On {found.at_risk:,} of them it could have failed." if 0 < found.at_risk < found.instances else ""
-    )
-    return (*said, ".", idle)
+        said += [", up to ", joined(Equation(each, f"{found.largest[each.name]:,}") for each in sizes)]
+    said.append(".")
+    if ways["enumerated"]:
+        rest = f", but for {ways['simulated']:,} that were simulated" if ways["simulated"] else ""
+        said.append(f" All their outcomes were enumerated{rest}.")
+    elif ways["simulated"]:
+        said.append(" Their outcomes were simulated.")
+    if 0 < found.at_risk < found.instances:
+        said.append(f" It could have failed on {found.at_risk:,} of them.")
+    yield "Tried on", tuple(said)
+    if len(kinds) > 1:
+        yield "Kinds", _kinds(kinds)
 
 
-def _kind(words: str) -> str:
-    return re.sub(r", (enumerated|simulated)$", r" (\1)", words)
+def _kinds(kinds: Counter[str]) -> Line:
+    """Words with which all of them begin, such as "bandits under", are said once."""
+    named = [kind.split() for kind, _ in kinds.most_common()]
+    shared = 0
+    while all(len(words) > shared + 1 and words[shared] == named[0][shared] for words in named):
+        shared += 1
+    listed = [
+        (" ".join(kind.split()[shared:]), Quiet(f" ({count:,})")) for kind, count in kinds.most_common()
+    ]
+    return (" ".join(named[0][:shared]) + ": " * bool(shared), joined(listed, "; "), ".")
 
 
 def _tightness(found: Finding) -> str:

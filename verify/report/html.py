@@ -8,10 +8,10 @@ from html import escape
 from importlib.resources import files
 from string import Template
 
-from theorems.language import Term, latex
+from theorems.language import Term
 from verify.report import blocks as b
 from verify.report.font import font_face
-from verify.report.mathml import typeset
+from verify.report.mathml import source_of, typeset
 
 # A script follows a single letter or a closing bracket, so snake_case is left alone.
 _SCRIPTED = re.compile(r"(?:(?<![^\W_])[^\W\d_][\u0300-\u036f]?|[)‖*])(?:[_^](?:\{[^{}]*\}|[^\W_]+|[∞*]))+")
@@ -38,7 +38,7 @@ def page(title: str, blocks: Sequence[b.Block]) -> str:
 
 @lru_cache(maxsize=4096)
 def _math(term: Term, display: bool) -> str:
-    return typeset(latex(term), display)
+    return typeset(source_of(term), display)
 
 
 def _scripts(found: re.Match[str]) -> str:

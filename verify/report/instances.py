@@ -27,6 +27,7 @@ from verify.report.blocks import (
 from verify.report.drawing import drawings
 
 _MOST_ROWS, _MOST_ENTRIES, _MOST_SENTENCES = 24, 12, 12
+_FEW_ROWS = 4
 _CODE_WIDTH = 96
 _CERTIFIED = {
     Method.EXACT: "Worked out in exact fractions.",
@@ -97,16 +98,27 @@ def _cell(x: Any) -> str:
 
 
 def _values(instance: Instance) -> Iterator[Block]:
-    if short := short_values(instance).values():
-        yield Paragraph(joined(short, ",  "), "values")
+    short = list(short_values(instance).values())
     tables: dict[tuple[IndexSet, ...], dict[Variable, Any]] = {}
     for variable, x in _arrays(instance).items():
         if not _fits_a_line(x):
             *leading, last = variable.type.axes
             # A kernel or a matrix has a row in each cell, and so shares the table of the rewards.
-            tables.setdefault(tuple(leading) if last in leading else variable.type.axes, {})[variable] = x
+            axes = tuple(leading) if last in leading else variable.type.axes
+            cells = [_cell(x[place]) for place in np.ndindex(x.shape[: len(axes)])]
+            if len(cells) > _FEW_ROWS and len(set(cells)) == 1 and "…" not in cells[0]:
+                short.append((Equation(_entry(variable, axes), cells[0]), " everywhere"))
+            else:
+                tables.setdefault(axes, {})[variable] = x
+    if short:
+        yield Paragraph(joined(short, ",  "), "values")
     for axes, columns in tables.items():
         yield from _table(axes, columns)
+
+
+def _entry(variable: Variable, axes: tuple[IndexSet, ...]) -> Term:
+    """As in r(s, a) or P(s, a, ·)."""
+    return variable[(*indices_of(*axes), *(index("·", x, r"\cdot") for x in variable.type.axes[len(axes) :]))]
 
 
 def _table(axes: tuple[IndexSet, ...], columns: Mapping[Variable, Any]) -> Iterator[Block]:
@@ -119,8 +131,7 @@ def _table(axes: tuple[IndexSet, ...], columns: Mapping[Variable, Any]) -> Itera
         ]
         for place in places[:_MOST_ROWS]
     ]
-    rest = {each: [index("·", axis, r"\cdot") for axis in each.type.axes[len(axes) :]] for each in columns}
-    yield Table([*indices, *(each[(*indices, *rest[each])] for each in columns)], rows, "values")
+    yield Table([*indices, *(_entry(each, axes) for each in columns)], rows, "values")
     if len(places) > _MOST_ROWS:
         yield Paragraph(Quiet(f"{len(places) - _MOST_ROWS:,} more rows are in the JSON report."))
 

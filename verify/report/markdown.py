@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from html import escape
 
-from theorems.language import Term, latex
+from theorems.language import Term
 from verify.report import blocks as b
+from verify.report.mathml import source_of
 
 _SPECIAL = re.compile(r"[\\`*_\[\]<>|$&~#!]|^[-+=]|(?<=^\d)[.)](?= )")
 # Markdown gets to a formula before the maths renderer does, and would take these for its own.
@@ -33,7 +34,7 @@ def page(title: str, blocks: Sequence[b.Block]) -> str:
 
 
 def _math(term: Term) -> str:
-    return " ".join(_IN_SIGNS.sub(lambda sign: _IN_WORDS[sign[0]], latex(term)).split())
+    return " ".join(_IN_SIGNS.sub(lambda sign: _IN_WORDS[sign[0]], source_of(term)).split())
 
 
 def _fence(text: str, least: int) -> str:

@@ -13,6 +13,8 @@ from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
 
+from theorems.language import Term, latex
+
 _TOKENS = {"mi", "mn", "mo", "mtext"}
 _SCRIPTS = {"msub", "msup", "msubsup", "munder", "munderover"}
 _ELEMENTS = (
@@ -38,6 +40,16 @@ _OPENING, _CLOSING = set("([{"), set(")]}")
 _BREAKS = set("=<>≤≥≠+−⇒⇔") | {"and", "or"}
 _BARS = re.compile(r"(?<!\\left)(?<!\\right)\\([lr])([vV]ert)(?![a-zA-Z])")
 _THIN = "0.167em"
+
+
+def source_of(term: Term) -> str:
+    """Its LaTeX. A name such as path_length is a word, and not a product of letters with a subscript."""
+    source = latex(term)
+    for name in (each.label.latex for each in term.variables):
+        if re.fullmatch("[a-z]{3}[a-z_]*", name):
+            word = rf"\\text{{{name.replace('_', ' ')}}}"
+            source = re.sub(rf"(?<![\\{{a-zA-Z]){name}(?![a-zA-Z])", word, source)
+    return source
 
 
 @lru_cache(maxsize=4096)
@@ -70,6 +82,10 @@ def typeset(source: str, display: bool = False) -> str:
 def _mend(node: Element, display: bool) -> None:
     for child in node:
         _mend(child, display)
+    for script in node[1:] if node.tag in _SCRIPTS else ():
+        for sign in script.iter("mo"):
+            # In a script, TeX leaves no room around a sign.
+            sign.attrib |= {"lspace": "0", "rspace": "0.1em" if sign.text in (",", ":") else "0"}
     text = node.text = unescape(node.text or "")
     if alphabet := _ALPHABETS.get(node.get("mathvariant", "")):
         node.text = "".join(_in_alphabet(letter, alphabet) for letter in text)

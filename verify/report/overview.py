@@ -31,7 +31,10 @@ Found = ResultFinding | PitfallFinding
 
 _LEGEND: list[tuple[str, Line]] = [
     ("held", "No counterexample was found. That is evidence, and not a proof."),
-    ("refuted", "There is a counterexample, confirmed without floating point."),
+    (
+        "refuted",
+        "There is a counterexample, certified in exact numbers or, where it says so, by a statistical test.",
+    ),
     ("undecided", "The search could not settle it, and says why."),
     ("needed", "Without this assumption the result is false: there is a counterexample."),
     ("defines", "Without this assumption the statement has no meaning."),
@@ -46,6 +49,10 @@ _TERMS = [
         "Tightness",
         "The largest ratio found of the quantity to its bound. At 1, the bound is attained. "
         "A range spans the parts of a result.",
+    ),
+    (
+        "Limits",
+        "A limit is checked through a finite statement, or else by simulation only.",
     ),
     ("Near miss", "The result with one choice changed, such as the norm. It should be refuted."),
     ("Pitfall", "A plausible claim that is false. It follows the result that says it rightly."),

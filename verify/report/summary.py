@@ -18,6 +18,7 @@ _LEGEND = """\
 held: no counterexample was found, which is no proof
 tight: the largest ratio of the quantity to its bound
 needs: the assumptions without which it is false"""
+_FINITE = "\nfinite form: a limit or a rate, checked through a finite statement"
 
 
 @contextmanager
@@ -51,7 +52,7 @@ def summary_blocks(findings: Findings) -> Iterator[Block]:
         rows += [[TOPICS.get(topic, "Theorems")], *map(_row, entries)]
     yield Table(("", "verdict", "instances", "tight", "needs", ""), rows, "summary")
     if findings.results:
-        yield Paragraph(Quiet(_LEGEND))
+        yield Paragraph(Quiet(_LEGEND + _FINITE * any(map(is_through_finite, findings.results))))
     if unexpected := [(Strong(name), f": {what}.") for name, what in surprises(findings)]:
         yield Items(unexpected)
     yield Paragraph((joined((Strong(figure), f" {what}") for figure, what in totals(findings)), "."))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from decimal import ROUND_FLOOR, Context, Decimal
+from decimal import ROUND_DOWN, ROUND_FLOOR, Context, Decimal
 
 from theorems.language.operators import Op
 from verify.findings import Instance, Side
@@ -42,7 +42,7 @@ def ratio(value: float) -> str:
 
 
 def sides(instance: Instance, in_full: bool = False) -> tuple[str, str]:
-    """Both sides' values. A long one is rounded, but never so far that two unequal sides look equal."""
+    """Both sides' values. A long one is cut short, but never so far that two unequal sides look equal."""
     left, right = instance.left, instance.right
     digits = 4
     if left.approximately is not None and right.approximately is not None and left.value != right.value:
@@ -59,13 +59,21 @@ def _exactly(side: Side) -> str:
 
 
 def _value(side: Side, digits: int, in_full: bool) -> str:
-    is_fraction = side.value[0] not in "~["
-    if side.approximately is None or side.value[0] == "[" or (is_fraction and len(side.value) <= _SHORT):
+    if side.value[0] == "[":
+        low, high = side.value[1:-1].split(", ")
+        return number(f"≈{low}" if low == high else side.value)
+    is_fraction = side.value[0] != "~"
+    if side.approximately is None or (is_fraction and len(side.value) <= _SHORT):
         return number(side.value)
-    rounded = number(f"≈{side.approximately:.{digits}g}")
+    known = Decimal(f"{side.approximately:.12g}") if is_fraction else Decimal(side.value[1:])
+    cut = Context(prec=digits, rounding=ROUND_DOWN).plus(known)
+    if cut != known and -7 <= cut.adjusted() < digits - 1:
+        short = number(f"{cut:f}…")
+    else:
+        short = number(f"≈{side.approximately:.{digits if cut != known else 12}g}")
     if in_full and is_fraction and len(side.value) <= _STILL_READABLE:
-        return f"{number(side.value)} {rounded.replace('≈', '≈ ')}"
-    return rounded
+        return f"{number(side.value)} {short.replace('≈', '≈ ') if '≈' in short else '= ' + short}"
+    return short
 
 
 def comparison(instance: Instance) -> str:
