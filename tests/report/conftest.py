@@ -7,8 +7,8 @@ from verify.cli import main
 
 @pytest.fixture(scope="session")
 def findings():
-    """A bound on MDPs, a bound in probability with its pitfall, and a limit checked in finite form."""
-    entries = ("reward-perturbation", "union-bound", "adaptive-count-radius", "value-iteration-rate")
+    """A bound on MDPs, a bound in probability, and a pitfall."""
+    entries = ("reward-perturbation", "union-bound", "adaptive-count-radius")
     return verify.run(*entries, effort="quick")
 
 

@@ -50,9 +50,10 @@ def test_ctrl_c_stops_the_workers_and_keeps_the_old_report(tmp_path):
     scratch.mkdir()
     report.write_text("the old report")
     announcing = (
-        "import verify.running as running, verify.cli as cli; real = running.run;"
-        "running.run = lambda *a, **k: real(*a, **k | {'progress': lambda *_: print('busy', flush=True)});"
-        "cli.main(['all', '--jobs', '2'])"
+        "import signal, verify.running as running, verify.cli as cli; real = running.run;"
+        "wait = lambda *_: print('busy', flush=True) or signal.pause();"
+        "running.run = lambda *a, **k: real(*a, **k | {'progress': wait});"
+        "cli.main(['all', 'optimality', '--effort', 'quick', '--jobs', '2'])"
     )
     run = program("-c", announcing, folder=tmp_path, TMPDIR=str(scratch))
     assert run.stdout.readline() == b"busy\n"

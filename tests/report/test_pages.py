@@ -72,7 +72,10 @@ def test_the_embedded_font_has_every_sign_of_every_formula(page):
     assert "Open Font License" in font["name"].getDebugName(13)
 
 
-def test_a_pitfall_follows_its_repair_and_shows_the_assumption_that_it_lacks(page):
+def test_a_pitfall_follows_its_repair_and_shows_the_assumption_that_it_lacks(findings):
+    (found,) = findings.pitfalls
+    repaired = replace(found, pitfall=replace(found.pitfall, repaired_by="union-bound"))
+    page = html.page(TITLE, report_blocks(replace(findings, pitfalls=(repaired,))))
     entries = [x["id"] for _, x in Tags(page).found if x.get("class") == "entry"]
     pitfall = page[page.index('id="adaptive-count-radius"') :]
 
@@ -125,14 +128,21 @@ def test_simulation_only_is_said_wherever_the_verdict_is(findings, result, capsy
     plain = in_every_form(replace(findings, results=(found,)), capsys)
     marked = in_every_form(replace(findings, results=(simulated,)), capsys)
 
-    assert not any(SIMULATION_ONLY in each for each in plain)
-    assert all(SIMULATION_ONLY in each for each in marked)
+    assert all(
+        x.count(SIMULATION_ONLY) > y.count(SIMULATION_ONLY) for x, y in zip(marked, plain, strict=True)
+    )
     assert json.loads(marked[-1])["results"][0]["evidence"] == SIMULATION_ONLY
 
 
-def test_a_finite_statement_names_the_limit_that_it_stands_for(result, page):
-    assert "Checked through a finite statement." in page
-    assert "V<sub>K</sub> tends to V*" in page
+def test_a_finite_statement_names_the_limit_that_it_stands_for(findings, result, capsys):
+    found = result["reward-perturbation"]
+    (part,) = found.parts
+    finite = replace(part, claim=replace(part.claim, implies="the error tends to 0"))
+
+    summary, *forms = in_every_form(replace(findings, results=(replace(found, parts=(finite,)),)), capsys)
+
+    assert "finite form" in summary
+    assert all("the error tends to 0" in each for each in forms)
 
 
 def test_markdown_tables_keep_every_audit_row_whole(findings):

@@ -64,6 +64,10 @@ def test_scripts_in_prose_spare_snake_case():
     assert expected in page
 
 
+def test_a_hat_in_prose_is_typeset():
+    assert '<mover accent="true"><mi>P</mi>' in html.page("", [Paragraph(Prose("Each row of P̂."))])
+
+
 def failing(relation, left, right):
     sides = Side(x, *left), Side(y, *right)
     return Instance({}, (), (), False, relation, *sides, (), Method.EXACT)

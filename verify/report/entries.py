@@ -122,7 +122,7 @@ def _side_by_side(pitfall: Pitfall) -> Group:
         nearest = max(repaired.parts, key=lambda part: _likeness(part, pitfall.claim))
         made = {each.name for each in pitfall.claim.in_force}
         restored = [x for x in nearest.in_force if x.name not in made and pitfall.claim.drops(x.name)]
-        kept = [each for each in hypotheses(nearest) if each[0] != "Not assumed"]
+        kept = list(hypotheses(nearest))
         if nearest.conclusion == pitfall.claim.conclusion:
             kept += [("Assuming", (conditions_line(x), " ", Quiet(f"({x.name})"))) for x in restored]
         right[0] = Paragraph((Strong("The repair"), ": ", Link(repaired.title, repaired.id)))

@@ -16,6 +16,9 @@ from verify.report.mathml import source_of, typeset
 # A script follows a single letter or a closing bracket, so snake_case is left alone.
 _SCRIPTED = re.compile(r"(?:(?<![^\W_])[^\W\d_][\u0300-\u036f]?|[)‖*])(?:[_^](?:\{[^{}]*\}|[^\W_]+|[∞*]))+")
 _SCRIPT = re.compile(r"([_^])(?:\{([^{}]*)\}|([^_^]+))")
+# A text font may have no place for the hat of P̂, and then it is lost in the letter.
+_ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar"}
+_ACCENTED = re.compile(f"([A-Za-zΑ-ω])([{''.join(_ACCENTS)}])")
 
 
 def page(title: str, blocks: Sequence[b.Block]) -> str:
@@ -69,7 +72,8 @@ class _Layout:
             case Term():
                 return _math(line, False)
             case b.Prose(text):
-                return _SCRIPTED.sub(_scripts, escape(text.replace(" - ", " − "), quote=False))
+                scripted = _SCRIPTED.sub(_scripts, escape(text.replace(" - ", " − "), quote=False))
+                return _ACCENTED.sub(lambda each: typeset(rf"\{_ACCENTS[each[2]]}{{{each[1]}}}"), scripted)
             case b.Equation(term, value):
                 return _tag("span", f"{_math(term, False)} = {escape(value)}", "equation" * (len(value) < 30))
             case b.Code(text):
