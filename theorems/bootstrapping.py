@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from theorems.claim import Assumption, Claim
 from theorems.entry import Result, foundations
-from theorems.language import INTEGER, Equal, ForAll, Iff, Max, Product, Sum, Term, Variable, oo, sqrt
+from theorems.language import INTEGER, Equal, Max, Product, Sum, Term, Variable, oo, sqrt
 from theorems.settings import MDP
 from theorems.trajectories import Process, action, reward, state, t
 from theorems.vocabulary.common import a, a_next, gamma, k, n, s
@@ -32,6 +32,8 @@ def td_error(V: Term) -> Term:
     return R + gamma * V[state(t + 1)] - V[state(t)]
 
 
+distance, largest_error = sup_norm(V - M.V(pi)), Max(s, abs(data.E(td_error(V), in_state)))
+
 TD_TARGET = Result(
     id="td-target",
     title="Monte Carlo and TD targets",
@@ -49,9 +51,9 @@ TD_TARGET = Result(
         Claim(
             "zero",
             MDP,
-            Iff(ForAll(s, Equal(data.E(td_error(V), in_state), 0)), Equal(V, M.V(pi))),
+            ((1 - gamma) * distance <= largest_error) & (largest_error <= (1 + gamma) * distance),
             (on_policy,),
-            words="Only the true values leave no mean error in any state.",
+            words="So the mean error is zero in every state if and only if V is the policy's value.",
         ),
         Claim(
             "estimate",
@@ -64,7 +66,7 @@ TD_TARGET = Result(
             words=GIVEN_THE_ESTIMATE,
         ),
     ),
-    proof="Average over the action and the next state. policy-evaluation gives the only zero.",
+    proof="Average over the action and the next state. Then T^π contracts towards V^π.",
     near_misses=(
         Claim(
             "bootstrap-bias",

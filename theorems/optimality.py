@@ -144,7 +144,13 @@ BELLMAN_OPTIMALITY = Result(
                 ),
             ),
         ),
-        Claim("best", MDP, M.V(pi) <= M.V_star, tight_when="The policy is greedy for V*."),
+        Claim(
+            "best",
+            MDP,
+            (M.V(pi) <= U) & (M.V(pi) <= M.V_star),
+            (is_fixed_point(U, M.T_star(U)),),
+            tight_when="The policy is greedy for V*.",
+        ),
         Claim(
             "maximum",
             MDP,

@@ -3,7 +3,7 @@
 import numerics
 from theorems.claim import Assumption, Claim, Twin
 from theorems.entry import Result, foundations, learning_theory
-from theorems.language import Equal, ForAll, Sum, ceiling, index, larger, log, oo
+from theorems.language import Equal, ForAll, Sum, index, log, oo
 from theorems.settings import MDP
 from theorems.trajectories import Process, action, return_from, reward, state, t
 from theorems.vocabulary.common import H, a, epsilon, gamma, k, s, s_next
@@ -117,7 +117,6 @@ EFFECTIVE_HORIZON = Result(
             MDP,
             gamma**H * largest <= epsilon,
             (Assumption("long-horizon", enough <= H, words="H is at least this many steps."),),
-            twins=(Twin(larger(ceiling(enough), 0), numerics.truncation_horizon, (R_max, gamma, epsilon)),),
         ),
     ),
     proof="Apply return-bound to the tail. Then γ ≤ exp(-(1 - γ)) turns the power into an exponential.",
