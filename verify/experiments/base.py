@@ -196,12 +196,15 @@ def as_laws(chances: Array) -> Array:
 def unfolded(
     term: Term, stop_at: Collection[Term] = (), restate: Callable[[Term], Term] | None = None
 ) -> Iterator[Term]:
-    """Every subterm, with each symbol replaced by its definition, but nothing inside `stop_at`."""
-    term = restate(term) if restate else term
-    yield term
-    if term not in stop_at:
-        for below in (term.unfolded,) if isinstance(term, Call) else term.args:
-            yield from unfolded(below, stop_at, restate)
+    """Each subterm once, with each symbol replaced by its definition, but nothing inside `stop_at`."""
+    waiting, seen, leaves = [term], set[Term](), set(stop_at)
+    while waiting:
+        term = restate(waiting.pop()) if restate else waiting.pop()
+        if term not in seen:
+            seen.add(term)
+            yield term
+            if term not in leaves:
+                waiting += (term.unfolded,) if isinstance(term, Call) else term.args[::-1]
 
 
 def own_conditions(claim: Claim) -> list[Term]:
