@@ -102,6 +102,8 @@ positive_gap = Assumption("positive-gap", Delta[arm] > 0, words="The arm is not 
 spare_pulls = 1 + PI**2 / 3
 most_pulls = 8 * log(T) / Delta[arm] ** 2 + spare_pulls
 most_regret = Sum(arm, 8 * log(T) / Delta[arm], where=Delta[arm] > 0) + spare_pulls * all_gaps
+# In floats, two equal means can leave a gap of 1e-16, which a comparison takes for 0.
+clear_gaps = Table(arm, If(Delta[arm] > 0, Delta[arm], 0))
 gap_free = sqrt(8 * K * T * log(T)) + spare_pulls * K
 
 UCB_REGRET = Result(
@@ -124,7 +126,7 @@ UCB_REGRET = Result(
             BANDIT,
             regret <= most_regret,
             ucb,
-            twins=(Twin(most_regret, numerics.ucb_regret_bound, (Delta, T)),),
+            twins=(Twin(most_regret, numerics.ucb_regret_bound, (clear_gaps, T)),),
         ),
         Claim(
             "gap-free",

@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from theorems.claim import Claim
 from theorems.language import Equal, Kind, Term, Type, Variable
+from theorems.language.binders import Binder, Reduce
 from theorems.vocabulary.bandits import chances, chosen, offered, pulls_after, received, values
 from theorems.vocabulary.common import Arms, K, Rounds, T
 from theorems.vocabulary.probability import Atoms
 from verify.evaluation.batch import Batch, Sizes
 from verify.evaluation.numbers import Array, Numbers
-from verify.experiments.base import Experiment, law_in_words
+from verify.experiments.base import Experiment, law_in_words, own_conditions, unfolded
 from verify.experiments.laws import Laws
 from verify.experiments.tallies import Tally
 
@@ -28,10 +30,20 @@ class Clock:
     pinned: tuple[Term, ...] = ()
 
     @staticmethod
-    def candidates(variables: tuple[Variable, ...]) -> list["Clock"]:
-        rounds = [v for v in variables if v.type.within == Rounds and not v.type.random]
+    def candidates(claim: Claim) -> list["Clock"]:
+        free = (v for v in claim.variables if v.type.within == Rounds and not v.type.random)
+        rounds = [t for t in free if not _ends_a_fold_while_bound(t, claim)]
         ends: list[tuple[Term, tuple[Term, ...]]] = [(T, ()), *((t, (Equal(t, T),)) for t in rounds)]
         return [Clock(end - 1 if lag else end, lag, pinned) for end, pinned in ends for lag in (0, 1)]
+
+
+def _ends_a_fold_while_bound(t: Variable, claim: Claim) -> bool:
+    """In Σ_t N_t(a), the letter of a free round stands for other rounds."""
+    parts = (x for term in (claim.conclusion, *own_conditions(claim)) for x in unfolded(term))
+    scopes = (term for x in parts if isinstance(x, Binder) and t in x.bound for term in x.inside)
+    return any(
+        isinstance(x, Reduce) and t in x.outside[1].variables for term in scopes for x in unfolded(term)
+    )
 
 
 class Bandit(Experiment):
@@ -43,7 +55,7 @@ class Bandit(Experiment):
     def __init__(self, laws: Laws, clock: Clock | None) -> None:
         self.clock, self.conditions = clock, laws.conditions
         self.support = {offered: laws.support, received: laws.support}
-        self.supplies = (chosen, received)
+        self.identical, self.supplies = (offered,), (chosen, received)
         if clock:
             self._pulls = pulls_after(chosen, clock.last)
             self._tally = Tally(

@@ -20,7 +20,7 @@ def played(claim: Claim) -> list[Experiment]:
         return []
     draws = Draws(claim, offered, means)
     laws = draws.free()
-    clocks = (x for x in Clock.candidates(claim.variables) if not needs_other_data(claim, Bandit(laws, x)))
+    clocks = (x for x in Clock.candidates(claim) if not needs_other_data(claim, Bandit(laws, x)))
     clock = next(clocks, None)
     relaxed = [rewards for rewards, name in RELAXED.items() if claim.drops(name)]
     assumed = [x for x in NAMED if f"algorithm-{x.name}" in {each.name for each in claim.assumptions}]
@@ -35,7 +35,7 @@ def played(claim: Claim) -> list[Experiment]:
         found = [under(assumed[0], x) for x in (Rewards.FRESH, *relaxed) if x is not Rewards.FORESEEN]
         if clock and clock.last != T:
             # Such a clock tries only the last of at least two rounds.
-            found.append(NamedPlay(assumed[0], draws, None, Rewards.FRESH, is_assumed=False))
+            found.append(NamedPlay(assumed[0], draws, None, Rewards.FRESH, is_assumed=True))
             found[-1].name += "/by-round"
         return found
 

@@ -9,15 +9,11 @@ import numpy as np
 
 from theorems.claim import Claim
 from theorems.language import Term, Variable
-from theorems.language.binders import Fold, Reduce
-from theorems.language.operators import RELATIONS, Op
 from theorems.language.symbols import Call
 from theorems.vocabulary.norms import rows_sum_to_one
-from theorems.vocabulary.probability import is_bernoulli
 from verify.evaluation.batch import Batch, Outcomes, Sizes
 from verify.evaluation.numbers import Array, Numbers
-
-_ENTRYWISE = (*RELATIONS, Op.ADD, Op.SUBTRACT, Op.NEGATE, Op.MULTIPLY, Op.ABS)
+from verify.experiments.supports import Supports
 
 
 @dataclass(frozen=True)
@@ -39,6 +35,7 @@ class Experiment:
         words: What kind of instance it gives, for a report.
         conditions: Declare its parameters, and tie them to the claim's variables.
         support: For a random variable, the parameter that lists the values it can take.
+        identical: Those whose entries all have the law of that parameter's matching row.
         supplies: The random terms whose values it gives.
         relaxes: The structural assumptions that it may break.
         ladders: The values to try for its own sizes.
@@ -48,6 +45,7 @@ class Experiment:
     words = ""
     conditions: tuple[Term, ...] = ()
     support: Mapping[Variable, Variable] = {}
+    identical: Collection[Variable] = ()
     supplies: Collection[Term] = ()
     relaxes: Collection[str] = ()
     ladders: Mapping[str, tuple[int, ...]] = {}
@@ -59,32 +57,7 @@ class Experiment:
 
     def on_support(self, condition: Term) -> Term:
         """`X <= 1` holds almost surely if it holds for every value that X can take."""
-        if condition.label is Op.AND:
-            return condition.func(*map(self.on_support, condition.args))
-        if isinstance(condition, Reduce) and condition.label is Fold.ALL and condition.type.random:
-            body = self.on_support(condition.body)
-            return (
-                condition.func(*condition.args[:-1], body) if condition.bound[0] in body.variables else body
-            )
-        if condition.label is is_bernoulli and condition.args[0] in self.support:
-            return Call.build(is_bernoulli, self._listed(condition.args[0]))
-        return self._listed(condition) if self._is_about_one_draw(condition) else condition
-
-    def _is_about_one_draw(self, term: Term) -> bool:
-        if term.label is Op.ENTRY:
-            return term.args[0].label not in _ENTRYWISE and self._is_about_one_draw(term.args[0])
-        varying = [arg for arg in term.args if arg.type.random or arg.type.axes]
-        if term.label in _ENTRYWISE and len(varying) == 1:
-            return self._is_about_one_draw(varying[0])
-        return term in self.support
-
-    def _listed(self, term: Term) -> Term:
-        """The term, with the list of values in place of its one draw."""
-        if isinstance(term, Variable):
-            return self.support[term]
-        if term.label is Op.ENTRY:
-            return self._listed(term.args[0])
-        return term.func(*(self._listed(arg) if arg.type.random else arg for arg in term.args))
+        return Supports(self.support, self.identical).condition(condition)
 
     def landmarks(self) -> list[Landmark]:
         return []

@@ -45,6 +45,7 @@ class Crossing(Experiment):
 
     name = "crossing"
     words = "running means"
+    identical = (X,)
 
     def __init__(self, event: Reduce, laws: Laws) -> None:
         self._event, self._laws, self.supplies = event, laws, (event,)

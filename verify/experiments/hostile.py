@@ -45,7 +45,7 @@ class Switching(_OneWatched, Stopping):
     def landmarks(self) -> list[Landmark]:
         given = {first_chances: np.full(2, 0.5), values: np.array([[0.0, 1], [0, 1]])}
         given |= {v: np.ones(()) for v in self.claim.variables if v.type.within == Arms}
-        return self.fair_coins(T, given)
+        return self.fair_coins(T, given)[:1]
 
     def second_value(self, batch: Batch) -> str:
         return f"from it are {batch.values[values].flat[1]}"

@@ -46,15 +46,21 @@ class Draws:
         return self.mean.type.axes
 
     def free(self) -> Laws:
-        """Any laws. A mean that the claim pins down comes first, and two values are weighted to have it."""
+        """Any laws. If the claim pins the mean down, weight moves to an end value so as to match it."""
         values, chances = law_variables(*self.axes)
         if not any(map(self._pins_the_mean, own_conditions(self.claim))):
             return self._laws(values, *distribution(chances))
-        at = indices_of(*self.axes)
-        low, high, mean = values[(*at, 0)], values[(*at, 1)], self.mean[at]
-        weighted = Table((*at, atom), If(Equal(atom, 1), mean - low, high - mean) / (high - low))
-        conditions = (Equal(chances, weighted), *distribution(chances), *self._range_of_the_mean())
-        return Laws(values, chances, values, (*self._fixed(values), *conditions, *self._variance()), (2,))
+        at, base = indices_of(*self.axes), Variable("base_chances", chances.type)
+        cell, mean = (*at, atom), self.mean[at]
+        own = Sum(atom, base[cell] * values[cell])
+        end = If(mean < own, 0, size(Atoms) - 1)
+        kept = If(Equal(mean, own), 1, (values[(*at, end)] - mean) / (values[(*at, end)] - own))
+        moved = Table(cell, kept * base[cell] + (1 - kept) * Indicator(Equal(atom, end)))
+        conditions = (*distribution(base), Equal(chances, moved), chances >= 0, *self._range_of_the_mean())
+        fixed = self._fixed(values)
+        return Laws(
+            values, chances, values, (*fixed, *conditions, *self._variance()), (2,) if fixed else FEW_ATOMS
+        )
 
     def sure(self) -> Laws:
         """Each law has one value."""

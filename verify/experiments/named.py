@@ -37,7 +37,7 @@ class NamedPlay(Play):
         self.can_draw = not rewards
         self.ladders = {
             Atoms.size: laws.atoms[2:5] or (2,),
-            K.name: (1, 2, 2, 2, 3, 3, 4, 8),
+            K.name: (1,) * is_assumed + (2, 2, 2, 3, 3, 4, 8),
             T.name: _ROUNDS,
         }
         if algorithm is EPSILON_GREEDY:
@@ -100,7 +100,7 @@ class FrozenPlay(NamedPlay):
         return self.sets_of_rewards(sizes)
 
     def cost(self, sizes: Sizes, drawn: bool) -> int:
-        return (100 + 6 * sizes[K.name] * self.outcome_count(sizes)) * self.rounds(sizes)
+        return (1000 + 6 * sizes[K.name] * self.outcome_count(sizes)) * self.rounds(sizes)
 
     def enumerate(self, batch: Batch, numbers: Numbers) -> tuple[Array, Array]:
         arms, atoms, rounds = batch.sizes[K.name], batch.sizes[Atoms.size], self.rounds(batch.sizes)

@@ -24,7 +24,7 @@ def by_pairs(term: Term) -> Term:
 
 @lru_cache(maxsize=256)
 def _as_product(event: Term) -> Term | None:
-    for negated in (False, True):
+    for negated in () if set(_PAIR) & set(event.variables) else (False, True):
         test = _at_each_pair(event, negated)
         if test is not None and _pairs_read(test) == {_PAIR}:
             return 1 - Product(_PAIR, Pr(test)) if negated else Product(_PAIR, Pr(test))

@@ -69,7 +69,9 @@ class Play(Bandit):
         arms, atoms, rounds = sizes[K.name], sizes[Atoms.size], self.rounds(sizes)
         if drawn:
             return 6 * arms * rounds
-        return self.outcome_count(sizes) * (arms * atoms + rounds) * 4 * self.sets_of_rewards(sizes)
+        states = self.outcome_count(sizes) * self.sets_of_rewards(sizes)
+        # Each round takes its time, however few the states.
+        return 4 * states * (arms * atoms + rounds) + 64 * rounds**2
 
     def enumerate(self, batch: Batch, numbers: Numbers) -> tuple[Array, Array]:
         arms, atoms, rounds = batch.sizes[K.name], batch.sizes[Atoms.size], self.rounds(batch.sizes)

@@ -41,6 +41,10 @@ class Sequences(Experiment):
         self.laws = self._laws_of(draws)
         self.conditions, self.support = self.laws.conditions, {X: self.laws.support}
         self.ladders = {Atoms.size: self.laws.atoms, n.name: SAMPLE_SIZES}
+        self.identical = () if draws.claim.drops("same-law") else (X,)
+        # A table with a row for each sample, such as a design, needs more rows than columns.
+        columns = (x for v in draws.claim.variables if v.type.axes[:1] == (Samples,) for x in v.type.axes[1:])
+        self.ladders = {**{x.size: (1, 1, 2, 2, 3) for x in columns}, **self.ladders}
         has_prefixes = any(part.label is prefix_mean for part in unfolded(draws.claim.conclusion))
         self.supplies = (X, *[_running] * has_prefixes, *[foreseen] * (foreseen in draws.claim.variables))
 
@@ -145,7 +149,7 @@ class AnyJoint(Sequences):
     def __init__(self, draws: Draws) -> None:
         super().__init__(draws)
         self._rotates = not draws.claim.drops("same-law")
-        self.ladders = {Atoms.size: self.laws.atoms[:5], n.name: (1, 2, 2, 3, 4, 5, 6)}
+        self.ladders = {**self.ladders, Atoms.size: self.laws.atoms[:5], n.name: (1, 2, 2, 3, 4, 5, 6)}
 
     def _laws_of(self, draws: Draws) -> Laws:
         path, base = index("w", Paths), size(Atoms)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from theorems.claim import Claim
-from theorems.language import INTEGER, TRUTH, Equal, Kind, Term, Variable, size
+from theorems.language import INTEGER, TRUTH, Equal, Kind, Term, Variable, oo, size
 from theorems.language.binders import Fold, Iterate, Reduce
 from theorems.language.operators import AVERAGES, Op
 from theorems.vocabulary.common import Samples, delta, n
@@ -82,8 +82,10 @@ class Stopping(Experiment):
         return 8 * self.outcome_count(sizes)
 
     def fair_coins(self, length: Variable, values: Mapping[Variable, Array]) -> list[Landmark]:
-        """Long looks at a fair coin, at the usual levels, unless each look means solving an MDP."""
-        if any(isinstance(x, Reduce | Iterate) and x.is_infinite for x in unfolded(self.aim.payoff)):
+        """Long looks at a fair coin, at the usual levels, unless each look is itself a long computation."""
+        parts = unfolded(self.aim.payoff, self.supplies, self.restate)
+        ends = [x.outside[1] for x in parts if isinstance(x, Reduce | Iterate)]
+        if any(end == oo or length in end.variables for end in ends):
             return []
         return [
             Landmark(

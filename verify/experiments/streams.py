@@ -75,6 +75,7 @@ class Streams(Experiment):
             by_layout = {Layout.FREE: draws.free, Layout.ALIKE: draws.alike, Layout.LONE: draws.lone}
             self.laws = laws = draws.sure() if source.is_sure else by_layout[source.layout]()
             self.conditions, self.support = laws.conditions, {draws.draws: laws.support}
+            self.identical = (draws.draws,)
             self.ladders = {Atoms.size: laws.atoms, **self.ladders}
             if source.estimate == mu_hat:
                 self._tally = Tally(Samples, n, seen, {X: lambda j: laws.values[j]})
