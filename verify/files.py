@@ -1,6 +1,9 @@
 """Writing files for the user."""
 
 import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -17,3 +20,18 @@ def write_whole(path: Path, data: bytes) -> None:
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[None]:
+    """Meanwhile, temporary files go into one folder that is then removed, with what killed workers left."""
+    before = tempfile.tempdir, os.environ.get("TMPDIR")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        # A forked worker inherits the first, and a spawned one reads the second.
+        tempfile.tempdir = os.environ["TMPDIR"] = folder
+        try:
+            yield
+        finally:
+            tempfile.tempdir = before[0]
+            del os.environ["TMPDIR"]
+            os.environ.update({"TMPDIR": before[1]} if before[1] is not None else {})

@@ -119,10 +119,11 @@ def _selected(names: Iterable[str]) -> list[Result | Pitfall]:
 
 
 def _run(entries: Iterable[Result | Pitfall], search: dict[str, Any]) -> Findings:
+    from verify.files import scratch_folder
     from verify.report.summary import progress_bar
     from verify.running import run
 
-    with progress_bar() as progress:
+    with scratch_folder(), progress_bar() as progress:
         return run(*entries, progress=progress, **search)
 
 

@@ -43,7 +43,7 @@ def instance_blocks(instance: Instance, python: str = "", more: Sequence[tuple[T
         python: Code that reproduces it, from `reproduction`.
         more: Other terms with their values, to list below the sides.
     """
-    given = [*_values(instance), *_story(instance.story)]
+    given = [*_values(instance), *_story([*_changes(instance), *instance.story])]
     drawn = Group(list(drawings(instance)), "drawings")
     shown: list[Block] = [Group([Group(given, "case"), drawn], "given")] if given else []
     shown += _sides(instance, more)
@@ -134,6 +134,12 @@ def _table(axes: tuple[IndexSet, ...], columns: Mapping[Variable, Any]) -> Itera
     yield Table([*indices, *(_entry(each, axes) for each in columns)], rows, "values")
     if len(places) > _MOST_ROWS:
         yield Paragraph(Quiet(f"{len(places) - _MOST_ROWS:,} more rows are in the JSON report."))
+
+
+def _changes(instance: Instance) -> list[str]:
+    if any(each.name.endswith("_later") for each in instance.shown):
+        return ["A table marked “later” takes over after the first step."]
+    return []
 
 
 def _story(story: Sequence[str]) -> Iterator[Block]:

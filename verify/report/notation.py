@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from theorems.claim import Claim
 from theorems.language import Term, Variable
-from theorems.language.binders import Iterate
+from theorems.language.binders import Applied, Iterate
 from theorems.language.symbols import Call
+from theorems.trajectories.words import OverPaths
 from theorems.vocabulary import norms
 from verify.report.blocks import Block, Line, Prose, Quiet, Table, joined
 
@@ -21,14 +22,15 @@ def notation(claims: Sequence[Claim]) -> list[Block]:
     ]
     calls: dict[object, Call] = {}
     for call in (each for term in stated for each in term.walk() if isinstance(each, Call)):
-        if call.label.__module__ != norms.__name__:
+        if call.label.__module__ != norms.__name__ and not isinstance(call, OverPaths):
             calls[call.label] = min(calls.get(call.label, call), call, key=lambda each: len(str(each)))
     rows: list[list[Line]] = [[call, meaning] for call in calls.values() if (meaning := _meaning(call))]
 
     sizes = {each.size: f"the number of {each.name}" for term in stated for each in term.sets}
     kinds: dict[str, list[Variable]] = {}
     for variable in dict.fromkeys(each for term in stated for each in term.variables):
-        kind = sizes.get(variable.name) or f"{variable.type}{', random' * variable.type.random}"
+        typed = str(variable.type).replace(" and ", " × ") + ", random" * variable.type.random
+        kind = sizes.get(variable.name, typed)
         kinds.setdefault(kind, []).append(variable)
     rows += [[joined(variables), Quiet(kind)] for kind, variables in kinds.items()]
     return [Table([], rows, "notation")] if rows else []
@@ -36,11 +38,13 @@ def notation(claims: Sequence[Claim]) -> list[Block]:
 
 def _meaning(call: Call) -> Line:
     summary = " ".join((call.label.__doc__ or "").partition("\n\n")[0].split())
+    # A docstring that names an argument is written for programmers.
+    summary = "" if "`" in summary else summary
     if not _is_readable(call.unfolded) or str(call.unfolded) == str(call):
         return Prose(summary) if summary else ()
     return ("= ", call.unfolded, ("  ", Quiet(Prose(summary))) if summary else ())
 
 
 def _is_readable(definition: Term) -> bool:
-    is_recursive = any(isinstance(each, Iterate) for each in definition.walk())
-    return not is_recursive and len(str(definition)) <= _LONGEST_DEFINITION
+    is_opaque = any(isinstance(each, Applied | Iterate) for each in definition.walk())
+    return not is_opaque and len(str(definition)) <= _LONGEST_DEFINITION
