@@ -13,6 +13,7 @@ from verify.report.drawing import drawings
 from verify.report.instances import instance_blocks
 from verify.report.listing import claims_of
 from verify.report.mathml import typeset
+from verify.report.notation import notation
 from verify.report.plots import Scale, scatter
 
 x, y = Variable("x"), Variable("y")
@@ -146,3 +147,11 @@ def test_a_scale_exists_for_any_finite_numbers(values):
 
     assert all(0 <= scale.share(each) <= 1 for each in values)
     assert 2 <= len(scale.ticks()) <= 5
+
+
+def test_notation_defines_each_symbol_entry_by_entry():
+    (table,) = notation(ENTRIES["advantage-mean-zero"].parts)
+    rows = {str(terminal.text_of(name)): str(terminal.text_of(meaning)) for name, meaning in table.rows}
+
+    assert rows["A^π(s, a)"] == "= Q^π(s, a) - V^π(s)"
+    assert rows["S"] == "the number of states"

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from theorems.claim import Claim
 from theorems.language import Term, Variable
 from theorems.language.binders import Applied, Iterate
+from theorems.language.binders import Table as Tabulated
+from theorems.language.operators import Binding
 from theorems.language.symbols import Call
 from theorems.trajectories.words import OverPaths
 from theorems.vocabulary import norms
@@ -22,9 +24,9 @@ def notation(claims: Sequence[Claim]) -> list[Block]:
     ]
     calls: dict[object, Call] = {}
     for call in (each for term in stated for each in term.walk() if isinstance(each, Call)):
-        if call.label.__module__ != norms.__name__ and not isinstance(call, OverPaths):
+        if _is_a_name(call):
             calls[call.label] = min(calls.get(call.label, call), call, key=lambda each: len(str(each)))
-    rows: list[list[Line]] = [[call, meaning] for call in calls.values() if (meaning := _meaning(call))]
+    rows: list[list[Line]] = [row for call in calls.values() if (row := _defined(call))]
 
     sizes = {each.size: f"the number of {each.name}" for term in stated for each in term.sets}
     kinds: dict[str, list[Variable]] = {}
@@ -36,13 +38,24 @@ def notation(claims: Sequence[Claim]) -> list[Block]:
     return [Table([], rows, "notation")] if rows else []
 
 
-def _meaning(call: Call) -> Line:
+def _is_a_name(call: Call) -> bool:
+    """Norms, averages, statements and written-out numbers explain themselves."""
+    if call.label.__module__ == norms.__name__ or isinstance(call, OverPaths):
+        return False
+    return call.label.binding >= Binding.PRODUCT and any(map(str.isalpha, str(call)))
+
+
+def _defined(call: Call) -> list[Line]:
     summary = " ".join((call.label.__doc__ or "").partition("\n\n")[0].split())
     # A docstring that names an argument is written for programmers.
     summary = "" if "`" in summary else summary
-    if not _is_readable(call.unfolded) or str(call.unfolded) == str(call):
-        return Prose(summary) if summary else ()
-    return ("= ", call.unfolded, ("  ", Quiet(Prose(summary))) if summary else ())
+    name: Term = call
+    definition = call.unfolded
+    while isinstance(definition, Tabulated) and definition.bound[0] not in name.variables:
+        name, definition = name[definition.bound[0]], definition.body
+    if not _is_readable(definition) or str(definition) == str(name):
+        return [call, Prose(summary)] if summary else []
+    return [name, ("= ", definition, ("  ", Quiet(Prose(summary))) if summary else ())]
 
 
 def _is_readable(definition: Term) -> bool:
