@@ -1,12 +1,12 @@
 """What a claim is about, read off its expression tree: what it bounds, and what in it is random."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from theorems.claim import Claim
 from theorems.language import Kind, Number, Term
-from theorems.language.binders import Reduce
+from theorems.language.binders import Fold, Reduce
 from theorems.language.operators import AVERAGES, RELATIONS, Op
 from theorems.language.symbols import Call
 from theorems.trajectories.words import OverPaths
@@ -115,6 +115,11 @@ def has_learner(claim: Claim) -> bool:
     return any(isinstance(each.label, Simulated) for each in claim.conclusion.walk())
 
 
+def is_adaptive(claim: Claim) -> bool:
+    """A learner chooses the actions, and no table of a policy does."""
+    return any(each.name == "nonanticipation" for each in replace(claim, without=()).in_force)
+
+
 def limit_of(claim: Claim) -> Term | None:
     """What it says tends to 0."""
     return claim.conclusion.args[0] if claim.conclusion.label is tends_to_zero else None
@@ -180,7 +185,7 @@ def differences(term: Term) -> Iterator[tuple[Term, Term]]:
 
 
 def error_in(quantity: Term) -> Error | None:
-    if any("regret" in word(each) for each in quantity.walk()):
+    if any(map(_is_regret, written(quantity))):
         return Error.REGRET
     for first, second in differences(quantity):
         for one, other in ((first, second), (second, first)):
@@ -195,8 +200,18 @@ def error_in(quantity: Term) -> Error | None:
     return None
 
 
+def _is_regret(term: Term) -> bool:
+    """It is called that, or it sums how far each round falls short of a fixed benchmark."""
+    if isinstance(term, Reduce) and term.label is Fold.SUM and term.body.label is Op.SUBTRACT:
+        best, own = term.body.args
+        return _is_loss(best, own) or (own.type.random and not best.type.random)
+    return isinstance(term, Call) and str(term).startswith("Regret")
+
+
 def _is_loss(best: Term, own: Term) -> bool:
-    """An optimal value, and a policy's value in the same model."""
+    """An optimal value, and a policy's value in the same model or its expected reward."""
+    if is_value(best) and _average(own) is Op.EXPECTATION:
+        return _is_optimal(best)
     if not (is_value(best) and is_value(own)) or whole(best).args[:2] != whole(own).args[:2]:
         return False
     return _is_optimal(best) and not _is_optimal(own)

@@ -119,6 +119,8 @@ def _data(claim: Claim) -> Words:
     match claim.setting.name:
         case "bandit":
             return ("Adaptively: each arm is chosen in the light of earlier rewards.",)
+        case "mdp" | "episodic" if anatomy.is_adaptive(claim):
+            return ("Adaptively: each action may depend on all that went before.",)
         case "episodic" if anatomy.has_learner(claim):
             return ("In episodes, and adaptively: each policy is chosen in the light of earlier episodes.",)
         case "episodic":

@@ -28,13 +28,14 @@ def joined(pieces: Iterable[Words | Term | str], by: str = ", ") -> Words:
 
 def what_is_random(claim: Claim) -> Words:
     found = anatomy.random_quantities(claim)
-    return (*joined(found), ". All else is fixed beforehand, or computed from that.") if found else ()
+    return (*joined(found), ", and what depends on that.") if found else ()
 
 
 def what_is_estimated(claim: Claim) -> Words:
     pairs = [
         (target, ", by ", estimate, ".")
         for quantity in anatomy.bounded(claim)
+        if anatomy.error_in(quantity) is not anatomy.Error.REGRET
         for sides in anatomy.differences(quantity)
         for estimate, target in (sides, sides[::-1])
         if anatomy.is_estimate(estimate) and not anatomy.is_estimate(target)
@@ -90,7 +91,7 @@ def _norm_of(quantity: Term) -> str:
 
 
 def _is_policy(variable: Variable) -> bool:
-    return variable.name.partition("_")[0] == "pi" and variable.type.axes[-1:] == (Actions,)
+    return r"\pi" in variable.label.latex and variable.type.axes[-1:] == (Actions,)
 
 
 def _assumed_of(claim: Claim, variable: Variable) -> list[str]:
@@ -101,6 +102,8 @@ def which_policy(claim: Claim) -> Words:
     if claim.setting.name == "bandit" and anatomy.random_quantities(claim):
         named = [each.words for each in claim.assumptions if each.name.startswith("algorithm")]
         return ("Yes: it is about the arms that are pulled. ", " ".join(named) or "Any algorithm will do.")
+    if anatomy.is_adaptive(claim):
+        return ("Yes: it is about the actions that are taken, by any learner.",)
     if anatomy.has_learner(claim) and not data_laws(claim):
         return ("Yes: it is about the learner's own run.",)
     terms, free = list(anatomy.written(claim.conclusion)), set(claim.conclusion.variables)

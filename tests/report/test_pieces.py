@@ -57,10 +57,11 @@ def test_a_formula_that_cannot_be_converted_is_shown_as_its_source():
 
 
 def test_scripts_in_prose_spare_snake_case():
-    page = html.page("", [Paragraph(Prose("V_{k+1}, R_max/(1 - γ)^2, d^π_b and policy_value."))])
+    page = html.page("", [Paragraph(Prose("V_{k+1}, R_max/(1 - γ)^2, d^π_b, K^(1/(4m)) and policy_value."))])
 
     expected = (
-        "V<sub>k+1</sub>, R<sub>max</sub>/(1 − γ)<sup>2</sup>, d<sup>π<sub>b</sub></sup> and policy_value."
+        "V<sub>k+1</sub>, R<sub>max</sub>/(1 − γ)<sup>2</sup>, d<sup>π<sub>b</sub></sup>, "
+        "K<sup>1/(4m)</sup> and policy_value."
     )
     assert expected in page
 

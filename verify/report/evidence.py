@@ -41,7 +41,7 @@ def fall_badge(found: Finding) -> Badge:
 
 def conditions_line(assumption: Assumption) -> Line:
     """Its formulas, or its words if it has none."""
-    return joined(assumption.conditions, ",  ") or Prose(assumption.words or assumption.name)
+    return joined(assumption.conditions, ";\N{EN SPACE} ") or Prose(assumption.words or assumption.name)
 
 
 def statement(claim: Claim) -> Iterator[Block]:

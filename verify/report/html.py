@@ -13,9 +13,10 @@ from verify.report import blocks as b
 from verify.report.font import font_face
 from verify.report.mathml import source_of, typeset
 
-# A script follows a single letter or a closing bracket, so snake_case is left alone.
-_SCRIPTED = re.compile(r"(?:(?<![^\W_])[^\W\d_][\u0300-\u036f]?|[)‖*])(?:[_^](?:\{[^{}]*\}|[^\W_]+|[∞*]))+")
-_SCRIPT = re.compile(r"([_^])(?:\{([^{}]*)\}|([^_^]+))")
+# A script follows a single letter, a closing bracket or max, so snake_case is left alone.
+_BASE = r"(?<![^\W_])(?:max|min|[^\W\d_][\u0300-\u036f]?)|[)‖*]"
+_SCRIPT = r"([_^])(?:\{([^{}]*)\}|\(((?:[^()]|\([^()]*\))*)\)|([^\W_]+|[∞*]))"
+_SCRIPTED = re.compile(f"(?:{_BASE})(?:{_SCRIPT})+")
 # A text font may have no place for the hat of P̂, and then it is lost in the letter.
 _ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar"}
 _ACCENTED = re.compile(f"([A-Za-zΑ-ω])([{''.join(_ACCENTS)}])")
@@ -47,10 +48,10 @@ def _math(term: Term, display: bool) -> str:
 def _scripts(found: re.Match[str]) -> str:
     def script(each: re.Match[str]) -> str:
         tag = "sub" if each[1] == "_" else "sup"
-        return f"<{tag}>{each[2] or each[3] or ''}</{tag}>"
+        return f"<{tag}>{each[2] or each[3] or each[4] or ''}</{tag}>"
 
     # In d^π_b the subscript is the policy's.
-    return _SCRIPT.sub(script, re.sub(r"\^π_([bθ])", r"<sup>π<sub>\1</sub></sup>", found[0]))
+    return re.sub(_SCRIPT, script, re.sub(r"\^π_([bθ])", r"<sup>π<sub>\1</sub></sup>", found[0]))
 
 
 def _tag(name: str, inside: str, role: str = "") -> str:

@@ -39,6 +39,7 @@ _WITH_LIMITS = {"∑", "∏", "max", "min", "sup", "inf", "lim"}
 _OPENING, _CLOSING = set("([{"), set(")]}")
 _BREAKS = set("=<>≤≥≠+−⇒⇔") | {"and", "or"}
 _BARS = re.compile(r"(?<!\\left)(?<!\\right)\\([lr])([vV]ert)(?![a-zA-Z])")
+_PRIMES = ("′", "″", "‴")
 _THIN = "0.167em"
 
 
@@ -102,9 +103,13 @@ def _mend(node: Element, display: bool) -> None:
         node.attrib = {"stretchy": "false", "lspace": "0", "rspace": "0"}
     elif node.tag == "mover" and node[-1].text in _ACCENTS:
         _mend_accent(node)
-    elif node.tag == "msup" and node[1].text in ("′", "″", "‴"):
+    elif node.tag == "msup" and node[1].text in _PRIMES:
         # The font's primes are raised already.
         node.tag = "mrow"
+    elif node.tag == "msubsup" and node[2].text in _PRIMES:
+        primed = Element("mrow")
+        primed.extend([node[0], node[2]])
+        node.tag, node[:] = "msub", [primed, node[1]]
     elif node.tag in _SCRIPTS and len(node[0]) > 1 and node[0][-1].get("stretchy") == "false":
         # As in TeX, the script goes on a small closing bracket, and not on all that it encloses.
         base, scripted = node[0], Element(node.tag)
@@ -128,6 +133,10 @@ def _mend_accent(node: Element) -> None:
 
 
 def _mend_row(row: Element) -> None:
+    if len(row) > 1 and all(each.tag == "mi" and each.get("mathvariant") == "normal" for each in row):
+        # Letters that stand apart would not be spaced as a word.
+        row.tag, row.text, row[:] = "mi", "".join(each.text or "" for each in row), []
+        return
     for before, sign in zip([None, *row], row, strict=False):
         opens = before is None or (before.tag == "mo" and before.text not in _CLOSING)
         if sign.text == "−" and opens and (before is None or before.get("form") != "postfix"):
