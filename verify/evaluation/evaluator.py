@@ -23,7 +23,7 @@ from verify.evaluation.batch import Batch, Outcomes
 from verify.evaluation.derivatives import differentiated
 from verify.evaluation.floats import FLOATS
 from verify.evaluation.numbers import OPEN, Array, Numbers, Untestable
-from verify.evaluation.series import Geometric, as_geometric
+from verify.evaluation.series import Enclosure, Geometric, as_geometric
 
 LONGEST_RANGE = 100_000
 _STEPS_TO_COME_TO_REST = 64
@@ -128,6 +128,8 @@ class Evaluator:
                 return self._at_rest(term, scope)
             case Iterate():
                 return self._iterate(term, scope)
+            case Enclosure():
+                return self.numbers.within(*self.aligned(term, scope))
             case Geometric():
                 ratio = self.value(term.args[0], scope)
                 return self.numbers.geometric_series(padded(ratio, scope.leading + 2)).reshape(ratio.shape)

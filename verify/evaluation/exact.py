@@ -153,6 +153,9 @@ class Exact:
         )
         return _entrywise(scalars.between, low, high)
 
+    def within(self, middle: Array, radius: Array) -> Array:
+        return _entrywise(scalars.within, middle, radius)
+
     def representable(self, x: Array, upwards: bool) -> Array:
         return _entrywise(lambda entry: _representable(entry, upwards), x)
 

@@ -107,6 +107,9 @@ class Floats:
     def probability(self, weights: Array, truth: Array) -> Array:
         return np.einsum("bo...,bo...->b...", weights, truth)[:, None]  # type: ignore[no-any-return]
 
+    def within(self, middle: Array, radius: Array) -> Array:
+        return np.where(radius <= tie_width(middle, middle) / 4, middle, np.nan)
+
     def representable(self, x: Array, upwards: bool) -> Array:
         return x
 

@@ -54,5 +54,8 @@ class Numbers(Protocol):
     def probability(self, weights: Array, truth: Array) -> Array:
         """The weight of the true outcomes along axis 1. Open outcomes may fall either way."""
 
+    def within(self, middle: Array, radius: Array) -> Array:
+        """Some number within `radius` of `middle`."""
+
     def representable(self, x: Array, upwards: bool) -> Array:
         """The values themselves if an instance can hold them, or else near ones on the given side."""

@@ -95,6 +95,10 @@ class Builder:
                 spanning = padded(rng.random(batch.count) < 0.6, unit.ndim)
                 unit = np.where(spanning, np.linspace(0, 1, shape[-1]), unit)
             width = padded(scale if shape else corners.wide_magnitudes(rng, batch.count), unit.ndim)
+            # Measured from a strict bound's small gap, 1/2 would come out as 0.500000001, and tie with nothing.
+            low, high = (
+                x if x is None else np.where(np.abs(x - np.round(x)) < 2e-3, np.round(x), x) for x in limits
+            )
             x = _spread(unit, low, high, 4 * width if variable.type.kind is Kind.INTEGER else width, rng)
         if (sibling := self.sibling(variable)) is not None:
             x = corners.near(rng, x, batch.values[sibling], may_shift=not step.sums_to_one)
