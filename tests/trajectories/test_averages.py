@@ -3,6 +3,7 @@
 import pickle
 from fractions import Fraction as F
 from itertools import product
+from math import prod
 
 import pytest
 
@@ -12,6 +13,8 @@ from theorems.claim import Claim
 from theorems.language import (
     INTEGER,
     Equal,
+    Exists,
+    ForAll,
     IllTyped,
     Indicator,
     Max,
@@ -50,6 +53,19 @@ FUNCTIONS = {
     "squared sum": (Sum(t, R(t), over=(1, n)) ** 2, lambda x: x.G(0, 1) ** 2),
     "maximum": (Max(t, R(t), over=(1, 3)), lambda x: max(x.R[1:])),
     "product": (Product(t, R(t), over=(1, 2)), lambda x: x.R[1] * x.R[2]),
+    "long product": (
+        Product(t, t + R(t) * U[S(t)], over=(1, n)) * R(2),
+        lambda x: prod(i + x.R[i] * listed.U[x.S[i]] for i in (1, 2, 3)) * x.R[2],
+    ),
+    "growing products": (
+        Sum(k, Product(t, 2 - A(t), over=(0, k - 1)) * R(k + 1), over=(0, n - 1)),
+        lambda x: sum(prod(2 - a for a in x.A[:i]) * x.R[i + 1] for i in range(3)),
+    ),
+    "ever": (Indicator(Exists(t, Equal(S(t), 0), over=(0, n - 1))), lambda x: 0 in x.S[:3]),
+    "always": (
+        Indicator(ForAll(t, R(t) > 0.5, over=(1, n), where=~Equal(t, 2)) | Equal(A(1), 1)),
+        lambda x: x.R[1] == x.R[3] == 1 or x.A[1] == 1,
+    ),
 }
 CONDITIONS = {
     "none": (Equal(0, 0), lambda x: True),
@@ -97,6 +113,7 @@ def test_two_free_times_may_come_in_any_order(first, second):
         ((G(1) - U[S(0)]) ** 2, lambda x: (x.G(1) - listed.U[x.S[0]]) ** 2),
         (series(gamma ** (k - 1) * R(k), 1) ** 2, lambda x: x.G(0) ** 2),
         (series(gamma ** (2 * k) * R(k + 1)) * G(0), lambda x: x.G(0, GAMMA**2) * x.G(0)),
+        (Product(t, 1 + A(t), over=(0, n)) * G(0), lambda x: (1 + x.A[0]) * (1 + x.A[1]) * x.G(0)),
         (series(k * gamma**k * R(k + 1)), lambda x: GAMMA * x.R[2]),
     ],
 )
@@ -104,7 +121,7 @@ def test_two_free_times_may_come_in_any_order(first, second):
 def test_moments_of_returns_where_rewards_come_to_an_end(term, f, condition):
     given, holds = CONDITIONS[condition]
 
-    assert computed(run.E(term, given), ENDING) == mean(ENDING, f, holds)
+    assert computed(run.E(term, given), ENDING, n=1) == mean(ENDING, f, holds)
 
 
 def test_the_variance_of_a_return_of_independent_rewards():
@@ -121,6 +138,7 @@ def test_the_variance_of_a_return_of_independent_rewards():
         (G(1), lambda x: x.G(0, 1)),
         (G(2) ** 2, lambda x: x.G(1, 1) ** 2),
         (U[S(H + 1)] * R(2), lambda x: listed.U[x.S[3]] * x.R[1]),
+        (Product(h, h + A(h)) * G(1), lambda x: prod(i + 1 + x.A[i] for i in range(3)) * x.G(0, 1)),
         (Sum(h, h * A(h)), lambda x: x.A[0] + 2 * x.A[1] + 3 * x.A[2]),
     ],
 )

@@ -22,6 +22,7 @@ weighted = Equal(data.E(pi[S(0), A(0)] / pi_b[S(0), A(0)] * R(1)), run.E(R(1)))
 time_in_s = Sum(k, gamma**k * Indicator(Equal(S(k), s)), over=(0, oo))
 leaves_s = (M.P_(pi)[s, s] < 1, gamma > 0)
 squared_errors = Sum(t, gamma ** (2 * t) * (R(t + 1) + gamma * V[S(t + 1)] - V[S(t)]) ** 2, over=(0, oo))
+telescoping = Sum(t, gamma ** (t + 1) * V[S(t + 1)] - gamma**t * V[S(t)], over=(0, oo))
 from_occupancy = Equal(M.J(pi), Sum((s, a), M.d(pi)[s, a] * r[s, a]) / (1 - gamma))
 
 
@@ -34,6 +35,7 @@ TRUE = {
     "series outside": claim(Equal(Sum(t, gamma ** (t - 1) * run.E(R(t), at_s), over=(1, oo)), V[s])),
     "covered weights": claim(weighted, pi_b > 0),
     "recursion": claim(run.surely(Equal(G(t), R(t + 1) + gamma * G(t + 1)))),
+    "telescope": claim(run.surely(Equal(telescoping, -V[S(0)]))),
     "assumed of every reward": claim(run.surely(G(t) >= 0), run.always(R(t) >= 0)),
     "only a null path stays": claim(run.surely(time_in_s < 1 / (1 - gamma)), *leaves_s),
     "a jump on a null path": claim(run.surely(Number(0) ** (1 / (1 - gamma) - time_in_s) <= 0), *leaves_s),
@@ -56,7 +58,7 @@ FALSE = {
     "changing policy": claim(Equal(M.Q(pi), r + gamma * (P @ V)), without=("stationary",)),
 }
 UNDECIDED = {
-    "is not a sum": claim(run.Pr(G(0) > 0) <= 1),
+    "is not made of sums": claim(run.Pr(G(0) > 0) <= 1),
     "is itself random": claim(run.E(R(S(1) + 1)) <= R_max),
     "is only its mean": claim(Process(M_tilde.P, M_tilde.r, pi).E(R(1) ** 2) >= 0),
     "but not assumed": claim(Implies(run.surely(R(1) <= 0), run.E(R(1)) <= 0)),

@@ -12,9 +12,11 @@ from theorems.trajectories.markov import Start, local_mean
 from theorems.trajectories.sums import (
     NOW,
     Tail,
+    as_stretch,
     as_sum,
     as_tail,
     factors_of,
+    first_free_time,
     first_steps,
     is_local,
     product,
@@ -30,8 +32,6 @@ from theorems.trajectories.words import (
     return_from,
     reward,
     state,
-    step_of,
-    words_in,
 )
 from theorems.vocabulary.common import States, k
 from theorems.vocabulary.mdp import value
@@ -111,7 +111,7 @@ class _Mean:
             others = factors[:position] + factors[position + 1 :]
             if factor.label in (Op.ADD, Op.SUBTRACT):
                 return factor.func(*(self.of([part, *others], tails, order) for part in factor.args))
-            if not is_local(factor):
+            if not (is_local(factor) or as_stretch(factor)):
                 return self._of_sum(factor, others, tails, order)
         if tails:
             return order.by_cases(lambda order: self._of_tails(factors, tails, order))
@@ -124,7 +124,7 @@ class _Mean:
             return self.of([as_sum(term, self.chain), *others], tails, order)
         is_sum = isinstance(term, Reduce) and term.label is Fold.SUM
         if not is_sum or any(map(mentions_path, term.args[:-1])):
-            raise Intractable(f"{term} depends on many steps at once, and is not a sum or a power of sums")
+            raise Intractable(f"{term} depends on many steps at once, and is not made of sums and products")
         assert isinstance(term, Reduce)
         taken = (term, others, self._terms(tails), [fact.term for fact in order.facts])
         (old,), (low, high) = term.bound, term.outside
@@ -160,7 +160,7 @@ class _Mean:
         """Once all else is in the past, the tails depend on it only through the state."""
         if not all(order.at_most(self.start.time, tail.start) for tail in tails):
             return NO_VALUE
-        ends = [Time.of(step_of(w)) + (w.label is not state) for factor in factors for w in words_in(factor)]
+        ends = [time for factor in factors for time in first_free_time(factor)]
         time = order.latest([*(tail.start for tail in tails), *ends, self.start.is_past, self.chain.settles])
         for position, tail in enumerate(tails):
             if tail.start != time:

@@ -123,6 +123,9 @@ class _Paths:
         if found := as_tail(term, self.chain):
             return written_as(term, product([found[0], self._total(found[1])]))
         if isinstance(term, Reduce) and term.is_infinite:
+            if term.label is Fold.SUM and term.body.label in (Op.ADD, Op.SUBTRACT):
+                parts = (self.meaning(term.func(*term.args[:-1], part)) for part in term.body.args)
+                return written_as(term, term.body.func(*parts))
             raise Intractable(f"{term} is not a geometric series of like terms")
         if term.label is return_from:
             return written_as(term, self.meaning(as_sum(term, self.chain)))

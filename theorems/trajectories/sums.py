@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import reduce
 
-from theorems.language import INTEGER, If, Kind, Number, Sum, Term, Variable, larger, smaller
+from theorems.language import INTEGER, If, Indicator, Kind, Number, Sum, Term, Variable, larger, smaller
 from theorems.language.binders import ALWAYS, Binder, Fold, Reduce
 from theorems.language.operators import Op
 from theorems.trajectories.chain import Chain
@@ -12,11 +12,13 @@ from theorems.trajectories.times import Time
 from theorems.trajectories.words import (
     NO_VALUE,
     Intractable,
+    action,
     fresh,
     is_word,
     mentions_path,
     return_from,
     reward,
+    state,
     step_of,
     with_words,
     words_in,
@@ -62,7 +64,27 @@ def factors_of(term: Term) -> list[Term]:
             return [*factors_of(x), 1 / y]
         case Op.POWER, (x, Number() as n) if n.label in range(1, _HIGHEST_MOMENT + 1) and not is_local(x):
             return factors_of(x) * int(n.label)
+        case Op.INDICATOR, (event,) if not is_local(event):
+            return [_indicator(event)] if _indicator(event) == term else factors_of(_indicator(event))
     return [term]
+
+
+def _indicator(event: Term) -> Term:
+    """1 where the event happens and 0 elsewhere, with "at every time" as a product."""
+    match event.label, event.args:
+        case _ if is_local(event):
+            return Indicator(event)
+        case Op.NOT, (x,):
+            return 1 - _indicator(x)
+        case Op.AND, (x, y):
+            return _indicator(x) * _indicator(y)
+        case Op.OR, (x, y):
+            return _indicator(~(~x & ~y))
+        case Fold.ALL, (*scope, body):
+            return Reduce.build(Fold.PRODUCT, *scope, _indicator(body))
+        case Fold.ANY, (*scope, body):
+            return 1 - Reduce.build(Fold.PRODUCT, *scope, _indicator(~body))
+    return Indicator(event)
 
 
 def written_out(term: Term) -> Term:
@@ -150,3 +172,45 @@ def _ratio(term: Term, i: Variable) -> Term | None:
         return None
     base, slope = term.args[0], Time.of(term.args[1]).slope(i)
     return None if slope is None or i in base.variables else base if slope == 1 else base**slope
+
+
+_OF_A_STEP = (state(NOW), action(NOW), reward(NOW + 1), state(NOW + 1))
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A product with a factor for each step from `first` to `last`: the term `each`, about the step NOW."""
+
+    each: Term
+    first: Time
+    last: Time
+
+    @property
+    def has_reward(self) -> bool:
+        return any(word.label is reward for word in words_in(self.each))
+
+    def at(self, time: Time, step: tuple[Term, ...]) -> Term:
+        """The factor of a step with this state, action, reward and next state."""
+        return self.each.substitute({**dict(zip(_OF_A_STEP, step, strict=True)), NOW: time.term})
+
+
+def as_stretch(term: Term) -> Stretch | None:
+    """Such as the weight of a trajectory in importance sampling."""
+    if not (isinstance(term, Reduce) and term.label is Fold.PRODUCT and runs_over_time(term)):
+        return None
+    (i,), each = term.bound, term.body if term.where == ALWAYS else If(term.where, term.body, 1)
+    if term.is_infinite or each.type.axes or not is_local(each) or any(map(mentions_path, term.outside)):
+        return None
+    lead = min(first_steps(each), key=lambda time: time.offset) - Time.of(i)
+    each = each.substitute({i: (Time.of(NOW) - lead).term})
+    each = with_words(each, lambda word: word.func(Time.of(word.args[0]).term))
+    if lead.slope(i) != 0 or not set(words_in(each)) <= set(_OF_A_STEP):
+        return None
+    return Stretch(each, *(Time.of(end) + lead for end in term.outside))
+
+
+def first_free_time(factor: Term) -> list[Time]:
+    """Times, from the latest of which on the factor depends on the trajectory only through the state."""
+    if stretch := as_stretch(factor):
+        return [stretch.last + 1]
+    return [Time.of(step_of(word)) + (word.label is not state) for word in words_in(factor)]
