@@ -54,9 +54,11 @@ class Certifier:
             _require(problem, Evaluator(EXACT, batch, outcomes), True, defined)
         for bits in PRECISIONS:
             with ctx.workprec(bits):
-                instance = _explained(
-                    problem, Evaluator(EXACT, _with_definitions(batch, defined), outcomes), None
-                )
+                evaluator = Evaluator(EXACT, _with_definitions(batch, defined), outcomes)
+                # The conclusion may repeat a definition as its premise.
+                repeated = (x for x in problem.claim.conclusion.walk() if _is_a_definition(x, defined))
+                evaluator.top.cache.update(dict.fromkeys(repeated, np.ones((1, 1))))
+                instance = _explained(problem, evaluator, None)
             if instance.holds is not None or instance.method is Method.EXACT or instance.is_undefined:
                 break
         return instance
@@ -121,8 +123,14 @@ def _require_rationals(batch: Batch, defined: Mapping[Variable, Term]) -> None:
             raise Unmet(f"{variable.name} must be {'a whole number' if whole else 'a fraction'}")
 
 
+def _conjuncts(condition: Term) -> list[Term]:
+    if condition.label is not Op.AND:
+        return [condition]
+    return [part for each in condition.args for part in _conjuncts(each)]
+
+
 def _require(problem: Problem, evaluator: Evaluator, random: bool, defined: Mapping[Variable, Term]) -> None:
-    for condition in problem.conditions:
+    for condition in (part for each in problem.conditions for part in _conjuncts(each)):
         if _is_a_definition(condition, defined):
             continue
         if problem.is_random(condition) == random and evaluator.almost_surely(condition)[0] != 1:

@@ -77,7 +77,7 @@ class Locator:
         )
         truths = self.evaluator.compare(relation.label, left, right)
         # Among entries that are equally true, the one with the least to spare says the most.
-        spare = np.nan_to_num(np.abs(np.nan_to_num(left.astype(float)) - np.nan_to_num(right.astype(float))))
+        spare = np.nan_to_num(np.abs(np.nan_to_num(_floats(left)) - np.nan_to_num(_floats(right))))
         order = np.lexsort((np.where(truths == 1, spare, -spare).ravel(), np.ravel(truths)))
         entry = np.unravel_index(order[0], left.shape)
         if entry:
@@ -86,9 +86,17 @@ class Locator:
         return relation, _side(relation.args[0], left[entry]), _side(relation.args[1], right[entry])
 
 
+def _float(x: scalars.Scalar) -> float:
+    """A fraction too large for a float raises an error, where a ball gives infinity."""
+    return float(x if isinstance(x, scalars.Extended) else arb(x))
+
+
+_floats = np.vectorize(_float, otypes=[float])
+
+
 def _side(formula: Term, x: scalars.Scalar) -> Side:
     is_sharp = not isinstance(x, arb) or bool(x.rad() < arb(2) ** (-PRECISIONS[-1] // 4))
-    return Side(formula, scalars.written(x), float(x) if scalars.is_finite(x) == 1 else None, is_sharp)
+    return Side(formula, scalars.written(x), _float(x) if scalars.is_finite(x) == 1 else None, is_sharp)
 
 
 def _ratio(relation: Term, left: Side, right: Side) -> float:
