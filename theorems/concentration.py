@@ -53,7 +53,10 @@ HOEFFDING_RADIUS = Result(
             Pr(abs(error) > radius) <= delta,
             words="The interval misses the mean with probability at most δ.",
             tight_when="In its rate 1/√n only.",
-            twins=(Twin(radius, numerics.hoeffding_radius, (n, delta)),),
+            twins=(
+                Twin(radius, numerics.hoeffding_radius, (n, delta)),
+                Twin(mu_hat, numerics.sample_mean, (X,)),
+            ),
         ),
         Claim(
             "sample-size",

@@ -4,7 +4,7 @@ No float and no twin enters: every assumption and both sides are computed again 
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from flint import arb, ctx, fmpq
@@ -18,14 +18,14 @@ from verify.evaluation.batch import Batch
 from verify.evaluation.confidence import Sampled
 from verify.evaluation.evaluator import Evaluator, padded
 from verify.evaluation.exact import EXACT
-from verify.evaluation.numbers import OPEN
+from verify.evaluation.numbers import OPEN, Array
 from verify.experiments.base import listed
 from verify.findings import Instance, Method
 from verify.locating import PRECISIONS, Locator
 from verify.problem import GROUPS, RUNS_IN_A_GROUP, Problem
 
 ERROR_PER_CLAIM, TESTS_PER_CLAIM = 1e-9, 12
-_RUNS = (400, 3_000, 24_000)
+_RUNS = (400, 4_000, 24_000)
 _MOST_DRAWING, _MOST_EVALUATING = 300_000_000, 3_000_000
 
 
@@ -39,6 +39,8 @@ class Certifier:
 
     rng: Generator
     tests_left: int = TESTS_PER_CLAIM
+    # Shrinking often comes back to the instance that was tested first.
+    _tests_made: dict[tuple[Problem, str], Instance] = field(default_factory=dict)
 
     def work_out(self, problem: Problem, batch: Batch) -> Instance:
         """The conclusion on one instance of rationals. Raises `Unmet` if it breaks an assumption."""
@@ -49,7 +51,10 @@ class Certifier:
             # These come first, since outcomes mean nothing unless their chances are a law.
             _require(problem, Evaluator(EXACT, batch), False, defined)
             if problem.is_drawn(batch.sizes):
-                return self._tested(problem, batch)
+                key = problem, str(stored.written(problem, batch))
+                if key not in self._tests_made:
+                    self._tests_made[key] = self._tested(problem, batch)
+                return self._tests_made[key]
             outcomes = problem.experiment.outcomes(batch, EXACT)
             _require(problem, Evaluator(EXACT, batch, outcomes), True, defined)
         for bits in PRECISIONS:
@@ -70,23 +75,28 @@ class Certifier:
         if not self.tests_left:
             raise Unmet("the claim's statistical tests are used up")
         self.tests_left -= 1
-        experiment, instance = problem.experiment, None
+        experiment, error = problem.experiment, ERROR_PER_CLAIM / (TESTS_PER_CLAIM * len(_RUNS))
+
+        def drawn(runs: int) -> tuple[Array, Array]:
+            records = experiment.draw(batch.as_floats(), runs, self.rng)[0]
+            return np.unique(records, axis=0, return_counts=True)
+
+        def verdict(records: Array, times: Array) -> Instance:
+            return _explained(problem, Sampled(experiment, batch, records, times, error), Method.STATISTICAL)
+
         drawing = experiment.cost(batch.sizes, drawn=True)
         evaluating = problem.exact_cost(batch.sizes) // (GROUPS * RUNS_IN_A_GROUP) - drawing
-        for runs in _RUNS:
-            if instance and runs * drawing > _MOST_DRAWING:
+        records, times = drawn(_RUNS[0])
+        instance = verdict(records, times)
+        for runs in _RUNS[1:]:
+            if instance.holds is not None or instance.is_undefined or runs * drawing > _MOST_DRAWING:
                 break
-            drawn = experiment.draw(batch.as_floats(), runs, self.rng)[0]
-            records, times = np.unique(drawn, axis=0, return_counts=True)
-            if instance and len(records) * evaluating > _MOST_EVALUATING:
-                break
-            error = ERROR_PER_CLAIM / (TESTS_PER_CLAIM * len(_RUNS))
-            instance = _explained(
-                problem, Sampled(experiment, batch, records, times, error), Method.STATISTICAL
-            )
-            if instance.holds is not None or instance.is_undefined:
-                break
-        assert instance
+            # A forecast, which decides nothing but whether drawing so many is worth while.
+            if verdict(records, times * (runs // times.sum())).holds is False:
+                records, times = drawn(runs)
+                if len(records) * evaluating > _MOST_EVALUATING:
+                    break
+                instance = verdict(records, times)
         return instance
 
 

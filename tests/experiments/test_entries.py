@@ -3,7 +3,7 @@
 import pytest
 
 from tests.engine.claims import changed, restated, scaled
-from theorems import bandits, concentration, confidence_sets, generalization
+from theorems import bandits, concentration, generalization
 from theorems.catalogue import ENTRIES
 from theorems.language import Number, log
 from theorems.vocabulary.bandits import t
@@ -15,7 +15,7 @@ from verify.effort import effort_named
 
 VARIANTS = {
     "hoeffding-tail/two-sided": lambda name: scaled(name, 0.8),
-    "hoeffding-tail/upper-tail": lambda name: changed(name, epsilon**2, 1.1 * epsilon**2),
+    "hoeffding-tail/upper-tail": lambda name: changed(name, epsilon**2, 1.5 * epsilon**2),
     "anytime-radius/up-to-n": lambda name: restated(
         name, concentration._some_prefix_misses(Number(1)) <= delta
     ),
@@ -23,9 +23,7 @@ VARIANTS = {
     "azuma-hoeffding": lambda name: scaled(name, 0.8),
     "transition-radius": lambda name: changed(name, S**2 * A, S),
     "l1-deviation/tail": lambda name: scaled(name, 0.8),
-    "l1-deviation/all-rows": lambda name: changed(
-        name, confidence_sets.l1_radius, confidence_sets.l1_radius / 2
-    ),
+    "l1-deviation/all-rows": lambda name: changed(name, 2**S * S * A, Number(1)),
     "ucb-optimism": lambda name: changed(name, 2 * log(t), log(t) / 2),
     "ucb-regret/pulls": lambda name: scaled(name, 0.2),
     "ucb-regret/regret": lambda name: changed(name, bandits.spare_pulls, 0.9 + 0 * T),

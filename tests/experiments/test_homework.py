@@ -63,9 +63,7 @@ FALSE = {
         delta <= 0.05,
     ),
     "a given mean": samples(Pr(error > 0.1) <= 0.29, is_bernoulli(X), Equal(mu, 0.3), Equal(n, 10)),
-    "three values about a given mean": samples(
-        Pr(X[1] < mu) * Pr(X[1] > 0.9) + Pr(Equal(X[1], 0.5)) < 0.2, mu <= 0.5
-    ),
+    "three values about a given mean": samples(Pr(Equal(X[1], mu)) * Pr(X[1] > mu) <= 0, mu <= 0.5),
     "width not squared": on_an_interval(2 * exp(-2 * n * epsilon**2 / (high - low))),
     "every prefix": samples(Pr(ForAll(m, abs(prefix_mean(X, m) - mu) <= sqrt(log(40) / (2 * m)))) >= 0.95),
     "dependence only adds variance": samples(variance(mu_hat) >= sigma2 / n, without=("independence",)),

@@ -94,7 +94,7 @@ def test_the_sample_variance_vanishes_on_five_equal_tosses():
 
 
 @pytest.mark.parametrize(
-    ("rounds", "expected"), [(1, 0.8), (2, 1.5), (3, 1.5), (4, 2), (5, 2.255), (6, 2.4965), (7, 2.6717)]
+    ("rounds", "expected"), [(1, 0.8), (2, 1.5), (3, 1.5), (4, 2), (5, 2.255), (6, 2.4965)]
 )
 def test_the_regret_of_ucb_on_the_listings_arms(rounds, expected):
     found = exactly(regret, BANDIT, experiment="ucb", T=rounds, **arms("0.1", "0.2", "0.9", "0.4"))

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numerics
 from theorems.language import INTEGER, Sum, Term, Type, Variable, index, sqrt, symbol
 from theorems.vocabulary.common import Actions, Samples, States, n
 from theorems.vocabulary.mdp import P, r
@@ -21,7 +20,7 @@ def standard_deviation(variance: Term) -> Term:
     return sqrt(variance)
 
 
-@symbol(r"\hat{\mu}_n", twin=numerics.sample_mean, spellings=(r"\bar{X}_n",))
+@symbol(r"\hat{\mu}_n", spellings=(r"\bar{X}_n",))
 def sample_mean(X: Term) -> Term:
     return Sum(i, X[i]) / n
 
@@ -37,7 +36,9 @@ mu_hat, sigma = sample_mean(X), standard_deviation(sigma2)
 
 def estimate_of(table: Variable) -> Variable:
     """The same table, as the samples show it. For a law, that is how often each point was drawn."""
-    return Variable(f"{table.name}_hat", replace(table.type, random=True), rf"\hat{{{table.label.latex}}}")
+    letter, *subscript = table.label.latex.partition("_")
+    hatted = "".join([rf"\hat{{{letter}}}", *subscript])
+    return Variable(f"{table.name}_hat", replace(table.type, random=True), hatted)
 
 
 # At each pair: one reward, the number of samples drawn, and the model that they give.

@@ -19,7 +19,7 @@ from verify.experiments.base import Landmark, a_chance, as_laws, combinations, j
 from verify.experiments.laws import Draws
 from verify.experiments.play import Play, Rewards
 
-_ROUNDS = (1, 2, 3, 4, 5, 6, 8, 12, 16, 32, 64, 128, 2048)
+_ROUNDS = (1, 2, 3, 4, 5, 6, 8, 12, 16, 32, 64, 128, 2048, 4096)
 # Two arms, each as its lower value and its chance of paying 1 instead.
 _TEXTBOOK_ARMS = (((0, 1), (0, 0)), ((0, 0.75), (0.25, 0)))
 
@@ -33,7 +33,11 @@ class NamedPlay(Play):
         laws = replace(draws, are_bernoulli=algorithm is THOMPSON).free()
         super().__init__(algorithm.name, laws, clock, rewards)
         self.algorithm, self.words = algorithm, f"bandits under {algorithm.words}"
-        self._claim, self._far = draws.claim, _ROUNDS[-1 if is_assumed else -2]
+        # An algorithm's own luck takes longer to average out.
+        self._claim, self._far = (
+            draws.claim,
+            (2048 if algorithm.is_deterministic else 4096) if is_assumed else 128,
+        )
         self.can_draw = not rewards
         self.ladders = {
             Atoms.size: laws.atoms[2:5] or (2,),

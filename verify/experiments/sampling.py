@@ -23,7 +23,7 @@ def of_one_law(claim: Claim) -> list[Experiment]:
     law = next((v for v in declared if estimate_of(v) in used), None)
     if law is not None:
         return _summarised(Source(claim, (), n, law=law))
-    if not {X, foreseen, mu, sigma2} & used:
+    if not ({X, foreseen, mu, sigma2} & used or (n in used and claim.drops("fixed-n"))):
         return []
     draws = Draws(claim, X, mu)
     source = Source(claim, (), n, draws, mu_hat)

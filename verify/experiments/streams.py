@@ -64,7 +64,10 @@ class Streams(Experiment):
     """A record holds, for each stream, the count of each cell: a point, and one of the number's values."""
 
     def __init__(self, source: Source, name: str, words: str) -> None:
-        self.source, self.name = source, "/".join(filter(None, (name, source.layout)))
+        self.source, self.name = (
+            source,
+            "/".join(filter(None, (name, source.layout, "sure" * source.is_sure))),
+        )
         self.words = words + {Layout.ALIKE: ", alike at all pairs", Layout.LONE: " at one pair"}.get(
             source.layout, ""
         )
@@ -218,6 +221,10 @@ class Counts(Planned):
         return self.together(weights, np.maximum(counts, 0), self._coupled)
 
     def landmarks(self) -> list[Landmark]:
+        if not self.source.axes and (law := self.source.law) is not None:
+            # An even law strays furthest.
+            even = {points: np.full((256, points), 1 / points) for points in (2, 3, 6)}
+            return [Landmark({law.type.axes[0].size: x, n.name: 1}, 256, {law: even[x]}) for x in even]
         return self.at_shapes((4, 16), 192 if self.source.layout is Layout.ALIKE else 768)
 
     def draw(self, batch: Batch, runs: int, rng: np.random.Generator) -> Array:
