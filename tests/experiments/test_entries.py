@@ -1,4 +1,4 @@
-"""The results on random data say something: a little less is false, and so is each without its assumptions."""
+"""The results on random data say something: a little less is false, and their assumptions are needed."""
 
 import pytest
 

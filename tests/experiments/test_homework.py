@@ -50,7 +50,7 @@ def bandit(conclusion, *given, under=(), without=()):
 
 
 def on_an_interval(tail):
-    return samples(Pr(error >= epsilon) <= tail, X >= low, X <= high, low < high, without=("unit-range",))
+    return samples(Pr(error >= epsilon) <= tail, low <= X, high >= X, low < high, without=("unit-range",))
 
 
 FALSE = {

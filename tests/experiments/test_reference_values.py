@@ -4,7 +4,6 @@ from fractions import Fraction
 from math import comb, log, sqrt
 
 import pytest
-from pytest import approx
 
 from tests.engine.claims import claim
 from tests.experiments.instances import arms, coin, exactly, law
@@ -35,7 +34,7 @@ def test_a_mean_right_on_the_boundary_is_not_past_it():
 def test_the_coverage_of_the_listings_interval():
     miss = left("hoeffding-radius/coverage", experiment="counts", n=80, delta="0.05", **coin("0.35"))
 
-    assert 1 - miss == approx(0.996825, abs=5e-7)
+    assert 1 - miss == pytest.approx(0.996825, abs=5e-7)
 
 
 @pytest.mark.parametrize(("horizon", "miss"), [(87, 0.049909), (88, 0.050467)])
@@ -43,7 +42,7 @@ def test_peeking_first_breaks_the_radius_at_88_samples(horizon, miss):
     stop = first_misses(horizon, lambda t: sqrt(log(40) / (2 * t)))
     rule = {"experiment": "stopped-high", "n": horizon, "stop": stop}
 
-    assert left("hoeffding-radius/coverage", "fixed-n", delta="0.05", **rule, **coin()) == approx(
+    assert left("hoeffding-radius/coverage", "fixed-n", delta="0.05", **rule, **coin()) == pytest.approx(
         miss, abs=5e-7
     )
 
@@ -82,7 +81,7 @@ def test_an_unscaled_bonus_fails_just_when_the_rare_move_is_never_seen():
     rewards = law([[["0"]], [["1"]]], [[["1"]], [["1"]]], mean="r")
     sizes = {"S": 2, "A": 1, "n": 100, "N": [[100], [100]], "T": 200}
 
-    miss = left("unscaled-bonus", experiment="counts/lone", delta="0.05", **leak, **rewards, **sizes)
+    miss = left("unscaled-bonus", experiment="counts/lone/sure", delta="0.05", **leak, **rewards, **sizes)
 
     assert miss == Fraction(99, 100) ** 100
 
@@ -99,7 +98,7 @@ def test_the_sample_variance_vanishes_on_five_equal_tosses():
 def test_the_regret_of_ucb_on_the_listings_arms(rounds, expected):
     found = exactly(regret, BANDIT, experiment="ucb", T=rounds, **arms("0.1", "0.2", "0.9", "0.4"))
 
-    assert found == approx(expected, abs=5e-5)
+    assert found == pytest.approx(expected, abs=5e-5)
 
 
 def test_the_regret_of_greedy_after_six_rounds():
