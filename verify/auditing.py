@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
 
 from theorems.claim import Assumption, Claim
+from theorems.language import Variable
+from theorems.language.operators import Op
 from verify.effort import Effort, effort_named
 from verify.findings import AssumptionFinding, Finding, Status
 from verify.judging import NEVER_MET, judge
@@ -36,29 +37,28 @@ def assumptions_of(parts: Sequence[Claim]) -> list[Assumption]:
 
 def audit_one(parts: Sequence[Claim], assumption: Assumption, seed: int, effort: Effort) -> AssumptionFinding:
     using = [part for part in parts if any(each.name == assumption.name for each in part.in_force)]
-    budget = effort.share(
-        len(using) * (_SHARE_FOR_A_FORMULA if assumption.conditions else _SHARE_FOR_STRUCTURE)
-    )
-    # Most counterexamples are tiny, so every part gets a glance before any gets a search.
-    efforts = [budget.glance(), budget] if len(using) > 1 else [budget]
-    latest: dict[int, Finding] = {}
-    for each, (position, part) in product(efforts, enumerate(using)):
-        # One simple example of a side that never has a value is enough.
-        if position in latest and _never_defined(latest[position]) and position and _never_defined(latest[0]):
-            continue
-        found = latest[position] = judge(part, seed=seed, effort=each, dropping=assumption.name)
+    is_formula = bool(assumption.conditions) or assumption.in_types
+    share = len(using) * (_SHARE_FOR_A_FORMULA if is_formula else _SHARE_FOR_STRUCTURE)
+    budget = replace(effort.share(share), is_brief=is_formula)
+    findings: list[Finding] = []
+    undefined: Finding | None = None
+    for part in using:
+        asked = budget.glance() if _only_names_a_bound(part, assumption) else budget
+        asked = replace(asked, seeks_undefined=not undefined)
+        found = judge(part, seed=seed, effort=asked, dropping=assumption.name)
         if instance := found.counterexample:
             return AssumptionFinding(
                 assumption, Status.NEEDED, "false without it", found.instances, part, instance
             )
-    findings = list(latest.values())
-    instances = sum(finding.instances for finding in findings)
-    for part, finding in zip(using, findings, strict=True):
+        findings.append(found)
         # If the claim can be undefined even with the assumption, one more such instance shows nothing.
-        if finding.undefined_at and not (finding.instances and _can_be_undefined(part, seed, budget)):
-            return AssumptionFinding(
-                assumption, Status.DEFINES, _NO_VALUE, instances, part, finding.undefined_at
-            )
+        if found.undefined_at and not (found.instances and _can_be_undefined(part, seed, budget)):
+            undefined = found
+    instances = sum(finding.instances for finding in findings)
+    if undefined:
+        return AssumptionFinding(
+            assumption, Status.DEFINES, _NO_VALUE, instances, undefined.claim, undefined.undefined_at
+        )
     if instances:
         reason = f"held without it on {instances:,} instances, which is no proof"
         return AssumptionFinding(assumption, Status.OPEN, reason, instances)
@@ -66,10 +66,8 @@ def audit_one(parts: Sequence[Claim], assumption: Assumption, seed: int, effort:
         # The written assumptions may have lost their meaning too, and then no instance can meet them.
         bare = replace(part, assumptions=tuple(x for x in part.assumptions if x.name == assumption.name))
         if bare != part and any(each.name == assumption.name for each in bare.in_force):
-            found = judge(
-                bare, seed=seed, effort=replace(budget, work=0, generations=1), dropping=assumption.name
-            )
-            if _never_defined(found):
+            found = judge(bare, seed=seed, effort=budget.glance(), dropping=assumption.name)
+            if found.undefined_at and not found.instances:
                 return AssumptionFinding(assumption, Status.DEFINES, _NO_VALUE, 0, bare, found.undefined_at)
     if assumption.in_types:
         return AssumptionFinding(assumption, Status.DEFINES, "the statement's symbols rest on it")
@@ -81,8 +79,11 @@ def audit_one(parts: Sequence[Claim], assumption: Assumption, seed: int, effort:
     )
 
 
-def _never_defined(finding: Finding) -> bool:
-    return bool(finding.undefined_at and not finding.instances)
+def _only_names_a_bound(claim: Claim, assumption: Assumption) -> bool:
+    """As |r| ≤ R_max does when nothing else mentions R_max. Dropping it then lets no new instance in."""
+    used = claim.dropping(assumption.name).variables
+    bounds = [each.args[1] if each.label is Op.LE else None for each in assumption.conditions]
+    return bool(bounds) and all(isinstance(bound, Variable) and bound not in used for bound in bounds)
 
 
 def _can_be_undefined(claim: Claim, seed: int, effort: Effort) -> bool:

@@ -7,17 +7,22 @@ from dataclasses import dataclass, replace
 class Effort:
     """The search goes on until it has judged `instances`, or has done `work` (about one unit a number).
 
-    It then climbs for `generations` more from the nearest misses. A worker that is still at it after
-    `guard_seconds` is killed, and its claim is undecided.
+    Attributes:
+        generations: How long it climbs from the nearest misses.
+        guard_seconds: A worker that is still at it after so long is killed, and its claim is undecided.
+        is_brief: It makes no special trip to large sizes, and climbs only once.
+        seeks_undefined: It gives an example of an instance on which a side has no value, if it met one.
     """
 
     instances: int
     work: int
     generations: int
     guard_seconds: float
+    is_brief: bool = False
+    seeks_undefined: bool = True
 
     def share(self, parts: int) -> "Effort":
-        generations = max(min(self.generations, 3), round(self.generations / parts**0.5))
+        generations = max(min(self.generations, 3), round(self.generations / parts**0.75))
         return replace(
             self, instances=-(-self.instances // parts), work=self.work // parts, generations=generations
         )
@@ -28,9 +33,9 @@ class Effort:
 
 
 EFFORTS = {
-    "quick": Effort(instances=10_000, work=24_000_000, generations=6, guard_seconds=60),
-    "normal": Effort(instances=100_000, work=240_000_000, generations=12, guard_seconds=120),
-    "deep": Effort(instances=1_000_000, work=2_400_000_000, generations=60, guard_seconds=1200),
+    "quick": Effort(instances=10_000, work=20_000_000, generations=6, guard_seconds=60),
+    "normal": Effort(instances=100_000, work=200_000_000, generations=12, guard_seconds=120),
+    "deep": Effort(instances=1_000_000, work=2_000_000_000, generations=60, guard_seconds=1200),
 }
 
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from theorems.claim import Claim
-from theorems.language.binders import ALWAYS
+from theorems.language import Term
+from theorems.language.binders import ALWAYS, Fold
 from theorems.language.operators import Op
 from theorems.trajectories import obstacle_in
 from theorems.trajectories.changing import still_assumed
@@ -49,7 +50,12 @@ def judge(
             twins = _twins(claim, seed, quantity is not None) if thorough else ()
             if quantity is None:
                 problems = problems_of(claim, dropping)
-                finding = _searched(claim, Hunt(problems, budget, seed, _explorer(scheduled)), thorough)
+                finding = _searched(
+                    claim,
+                    Hunt(problems, budget, seed, _explorer(scheduled)),
+                    thorough,
+                    budget.seeks_undefined,
+                )
             elif dropping:
                 raise Untestable("only a simulation rests on it, and that can show no assumption needed")
             else:
@@ -81,13 +87,15 @@ def _explorer(scheduled: bool) -> Explorer:
     return with_hypothesis
 
 
-def _searched(claim: Claim, hunt: Hunt, wants_tightness: bool) -> Finding:
+def _searched(claim: Claim, hunt: Hunt, wants_tightness: bool, seeks_undefined: bool) -> Finding:
     counterexample, evidence = hunt.run(), hunt.evidence
     tightest = None
     if not counterexample and wants_tightness and (spot := evidence.tightest):
         # Three digits of the ratio are worth less than an instance that can be read.
         enough = 1 - 1e-7 if spot.merit > 1 - 1e-6 else spot.merit * 0.995
-        tightest = hunt.simplest(spot, lambda reading: reading.ratio >= enough, lambda x: x.ratio is not None)
+        tightest = hunt.referee.simplest(
+            spot, lambda reading: reading.ratio >= enough, lambda x: x.ratio is not None
+        )
         if tightest and tightest.holds is False:
             counterexample = tightest
     finding = Finding(
@@ -102,8 +110,10 @@ def _searched(claim: Claim, hunt: Hunt, wants_tightness: bool) -> Finding:
     )
     if counterexample:
         return replace(finding, verdict=Verdict.REFUTED, counterexample=counterexample)
-    if evidence.undefined_at:
-        at = hunt.simplest(evidence.undefined_at, lambda x: x.met & ~x.defined, lambda x: x.is_undefined)
+    if evidence.undefined_at and seeks_undefined:
+        at = hunt.referee.simplest(
+            evidence.undefined_at, lambda x: x.met & ~x.defined, lambda x: x.is_undefined
+        )
         finding = replace(finding, undefined_at=at, undefined=finding.undefined if at else 0)
     if doubt := _doubt(finding, evidence):
         return replace(finding, verdict=Verdict.UNDECIDED, reason=doubt)
@@ -113,6 +123,12 @@ def _searched(claim: Claim, hunt: Hunt, wants_tightness: bool) -> Finding:
     return replace(finding, reason=reason, tightest=tightest, tightness=tightest.ratio if tightest else None)
 
 
+def _is_conditional(statement: Term) -> bool:
+    return (
+        _is_conditional(statement.args[-1]) if statement.label is Fold.ALL else statement.label is Op.IMPLIES
+    )
+
+
 def _doubt(finding: Finding, evidence: Evidence) -> str:
     if unsettled := evidence.unsettled:
         sides = f"{unsettled.left.value} and {unsettled.right.value}"
@@ -120,8 +136,8 @@ def _doubt(finding: Finding, evidence: Evidence) -> str:
     if finding.instances and not evidence.is_witnessed:
         return "exact numbers could not confirm that any instance meets the assumptions and gives it a value"
     if finding.instances:
-        is_vacuous = not finding.at_risk and finding.claim.conclusion.label is Op.IMPLIES
+        is_vacuous = not finding.at_risk and _is_conditional(finding.claim.conclusion)
         return "its premise was true on no instance" if is_vacuous else ""
-    if finding.undefined_at:
+    if finding.undefined:
         return "it has no value on any instance that met the assumptions"
     return NEVER_MET

@@ -5,7 +5,7 @@ from math import prod
 
 from theorems.claim import Claim
 from theorems.language import INTEGER, Kind, Term, Variable, size
-from theorems.language.binders import Iterate, Reduce, ends
+from theorems.language.binders import Fold, Iterate, Reduce, ends
 from theorems.language.operators import Op
 from theorems.trajectories.changing import spelled_out
 from theorems.vocabulary.mdp import KERNEL
@@ -140,6 +140,8 @@ def _premises(statement: Term) -> list[Term]:
             found = list(sides)
         case Op.NOT, (denied,):
             found = [denied]
+        case Fold.ALL, (*binding, body):
+            return [statement.func(*binding, premise) for premise in _premises(body)]
         case Op.AND, parts:
             return [premise for part in parts for premise in _premises(part)]
         case _:

@@ -72,13 +72,12 @@ def _is_steady(problem: Problem, terms: Sequence[Term], batch: Batch, rng: np.ra
     nudged = {v: x * (1 - _NUDGE * rng.random(x.shape) * (x != np.round(x))) for v, x in real.items()}
     before, after = _evaluator(problem, batch), _evaluator(problem, batch.updated(nudged))
     steady = np.ones(batch.count, dtype=bool)
-    for x in real.values():
-        # What solving an equation leaves of 0 is a tie for one computation, and not for another.
-        steady &= ((x == 0) | (np.abs(x) > _TOLERANCE)).reshape(batch.count, -1).all(axis=1)
     for term in terms:
         x, y = before.value(term), after.value(term)
         if x.shape[1] == y.shape[1] == 1:
             agrees = (x == y) | (np.abs(x - y) <= _TOLERANCE / 100 * (1 + np.abs(x)))
+            # What rounding leaves of 0 is a tie for one computation, and not for another.
+            agrees &= (x == 0) | (np.abs(x) > _TOLERANCE / 100)
             steady &= agrees.reshape(len(agrees), -1).all(axis=1)
     return steady
 

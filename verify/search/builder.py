@@ -28,13 +28,14 @@ class Builder:
         self.problem = problem
         self.steps = problem.recipe
         self.free = [step.variable for step in self.steps if step.equals is None]
+        self.siblings = {variable: self._sibling(variable) for variable in self.free}
         self._gap = _RELATIVE_GAP
 
     def back_off(self) -> None:
         """Keep further from a limit such as γ < 1, where floats have been seen to mislead."""
         self._gap = min(10 * self._gap, _WIDEST_GAP)
 
-    def sibling(self, variable: Variable) -> Variable | None:
+    def _sibling(self, variable: Variable) -> Variable | None:
         """The last earlier table of the same type, such as P for P̃."""
         if not variable.type.axes or self.problem.experiment.supplies:
             return None
@@ -95,12 +96,12 @@ class Builder:
                 spanning = padded(rng.random(batch.count) < 0.6, unit.ndim)
                 unit = np.where(spanning, np.linspace(0, 1, shape[-1]), unit)
             width = padded(scale if shape else corners.wide_magnitudes(rng, batch.count), unit.ndim)
-            # Measured from a strict bound's small gap, 1/2 would come out as 0.500000001, and tie with nothing.
+            # Measured from a strict bound's small gap, 1/2 would be 0.500000001, and tie with nothing.
             low, high = (
                 x if x is None else np.where(np.abs(x - np.round(x)) < 2e-3, np.round(x), x) for x in limits
             )
             x = _spread(unit, low, high, 4 * width if variable.type.kind is Kind.INTEGER else width, rng)
-        if (sibling := self.sibling(variable)) is not None:
+        if (sibling := self.siblings[variable]) is not None:
             x = corners.near(rng, x, batch.values[sibling], may_shift=not step.sums_to_one)
         return np.where(rng.random(batch.count) < 0.7, step.tight_side * np.inf, x) if step.tight_side else x
 

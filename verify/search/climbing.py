@@ -79,11 +79,11 @@ def _make_regular(x: Array, noise: Array, rng: Generator) -> None:
     for axis in range(1, x.ndim):
         if x.shape[axis] > 2:
             luck, model = rng.random(count), [rng.integers(x.shape[axis])]
-            noise[luck < 0.3] = noise[luck < 0.3].take(model, axis)
-            x[luck < 0.04] = x[luck < 0.04].take(model, axis)
+            for table, rows in ((noise, np.flatnonzero(luck < 0.3)), (x, np.flatnonzero(luck < 0.04))):
+                table[rows] = table.take(model, axis)[rows]
     rows = np.flatnonzero(rng.random(count) < 0.08)
     largest = np.abs(x[rows]).max(axis=-1, keepdims=True) + 1e-300
-    x[rows] = largest * np.sign(x[rows]) * np.abs(x[rows] / largest) ** 3
+    x[rows] *= np.square(x[rows] / largest)
 
 
 def children(builder: Builder, parents: Batch, count: int, rng: Generator) -> Batch:
@@ -106,7 +106,7 @@ def children(builder: Builder, parents: Batch, count: int, rng: Generator) -> Ba
         if x.ndim > 1:
             _make_regular(x, noise, rng)
         moved = x + np.expm1(noise) * (padded(offset, x.ndim) + padded(slope, x.ndim) * x)
-        if (sibling := builder.sibling(variable)) is not None:
+        if (sibling := builder.siblings[variable]) is not None:
             # A second model goes where the first goes, and what matters is how far apart they stay.
             apart = np.array([0, 1, 1, 0.5, 2, np.nan, np.nan, np.nan])[rng.integers(8, size=count)]
             difference = brood.values[variable] - brood.values[sibling]

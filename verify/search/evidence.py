@@ -12,7 +12,7 @@ from verify.problem import Problem
 from verify.search.violation import Reading
 
 _POINTS_A_BATCH = 12
-_WITNESSES, _SUSPECTS = 6, 2
+_WITNESSES, _SUSPECTS = 4, 2
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Evidence:
         self.at_risk += int(reading.at_risk.sum())
         for name, size in sizes.items():
             self.largest[name] = max(size, self.largest.get(name, size))
-        if len(self.witnesses) < _WITNESSES:
+        if sum(each.problem == spot.problem for each in self.witnesses) < _WITNESSES:
             rows = np.flatnonzero(judged)
             most_ordinary = rows[_count_of_corners(spot.batch.take(rows)).argmin()]
             self.witnesses += [spot.row(row) for row in dict.fromkeys([most_ordinary, rows[-1]])]
