@@ -63,7 +63,7 @@ def judge(
     except Untestable as error:
         return Finding(claim, Verdict.UNDECIDED, str(error))
     if finding.verdict is Verdict.HELD and (kept := still_assumed(claim)):
-        reason = f"it held with '{kept[0]}', which can be dropped only for one discounted MDP"
+        reason = f"it held with '{kept[0]}' and cannot be tested without: that takes one discounted MDP"
         finding = replace(finding, verdict=Verdict.UNDECIDED, reason=reason)
     broken = next((twin for twin in twins if twin.disagreement), None)
     if broken and finding.verdict is not Verdict.REFUTED:

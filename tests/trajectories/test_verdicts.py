@@ -7,7 +7,7 @@ from theorems.language import Equal, Iff, Implies, Indicator, Number, Sum, Table
 from theorems.settings import EPISODIC, MDP
 from theorems.trajectories import Process, action, return_from, reward, state, t
 from theorems.vocabulary import episodic
-from theorems.vocabulary.common import H, a, gamma, h, k, s
+from theorems.vocabulary.common import H, a, gamma, h, k, n, s
 from theorems.vocabulary.mdp import P, R_max, pi, pi_b, r
 from theorems.vocabulary.model import M, M_tilde
 from verify import judge, replay
@@ -61,10 +61,14 @@ UNDECIDED = {
     "is not made of sums": claim(run.Pr(G(0) > 0) <= 1),
     "is itself random": claim(run.E(R(S(1) + 1)) <= R_max),
     "is only its mean": claim(Process(M_tilde.P, M_tilde.r, pi).E(R(1) ** 2) >= 0),
+    "cannot be tested without": claim(
+        run.E(R(2), Equal(S(n - 1), s) & Equal(A(k + 1), a) & Equal(S(t + 2), s)) <= R_max,
+        without=("markov",),
+    ),
     "but not assumed": claim(Implies(run.surely(R(1) <= 0), run.E(R(1)) <= 0)),
     "not assumed": claim(run.E(R(1)) <= 0, run.surely(R(1) <= 0)),
     "or denied": claim(Iff(run.surely(at_s), Equal(run.Pr(at_s), 1))),
-    "only for one discounted MDP": claim(M_tilde.V(pi) <= Table(s, R_max / (1 - gamma)), without=("markov",)),
+    "takes one discounted MDP": claim(M_tilde.V(pi) <= Table(s, R_max / (1 - gamma)), without=("markov",)),
 }
 
 

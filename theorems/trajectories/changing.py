@@ -28,7 +28,7 @@ _OPTIMAL = (optimal.optimal_value, optimal.optimal_q, optimal.optimal_policy)
 
 
 class _OutOfReach(Exception):
-    """The claim has stages, data or a second model, and so no one reading without the assumption."""
+    """The claim has stages, data or a second model, or cannot be computed without the assumption."""
 
 
 def spelled_out(claim: Claim, dropped: str = "") -> Claim:
@@ -109,7 +109,10 @@ class _Rewriting:
             return term
         if isinstance(term, OverPaths):
             self._require_one_model(*term.args[:2])
-            return term.func(*map(self, term.args[:-3]), *map(self._then, term.args[-3:]))
+            changed = term.func(*map(self, term.args[:-3]), *map(self._then, term.args[-3:]))
+            if changed.obstacle:
+                raise _OutOfReach
+            return changed
         if term.label in (*_OF_A_POLICY, *_OPTIMAL):
             return self._first_step_apart(term)
         if isinstance(term, Call) and self._looks_ahead(term):
