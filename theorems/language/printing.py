@@ -71,7 +71,7 @@ class _Printer:
                 template = self._pick(rf"{names} \mapsto #1", f"{names} ↦ #1")
                 return self._fill(template, [term.body]), Binding.QUANTIFIER
             case Iterate() if term.label:
-                return self._fill(self._name(term.label), term.args), Binding.ATOM
+                return self._fill(self._name(term.label), term.args, Binding.BIG), Binding.ATOM
             case Iterate():
                 template = self._pick(
                     r"\left(#1 \mapsto #5\right)_{#2 < #4}\left(#3\right)", "(#1 ↦ #5 for #2 < #4)(#3)"
@@ -128,7 +128,8 @@ class _Printer:
         """As it is usually written: X_i, r_h(s, a), P(s' | s, a) and π(a | s)."""
         name, axes = self._fill("@1", [table], Binding.ATOM), table.type.axes
         shown = [self.print(each)[0] for each in indices]
-        if isinstance(table, Variable) and axes[0].first == 1 and not re.search(r"[_^]", table.label.latex):
+        is_counted = [axis.first for axis in axes] == [1] + [0] * (len(axes) - 1)
+        if is_counted and re.fullmatch(r"\\?\w+(\{\\?\w+\})?'*|..", name) and "_" not in name:
             name, axes, shown = (
                 name + self._fill(self._pick("_{#1}", "_#1"), indices[:1]),
                 axes[1:],
@@ -148,6 +149,8 @@ class _Printer:
             while table.label is Op.ENTRY:
                 table, indices = table.args[0], [table.args[1], *indices]
             return self._entry(table, indices)
+        if op is Op.MATMUL and not term.type.axes and not any(part.label is Op.TRANSPOSE for part in args[0].walk()):
+            return self._fill(self._pick(r"\langle #1, #2 \rangle", "⟨#1, #2⟩"), args), Binding.ATOM
         template, tighter = self._pick(op.latex, op.text), Binding(min(op.binding + 1, Binding.ATOM))
         if op.binding in (Binding.POWER, Binding.CONNECTIVE, Binding.IMPLICATION) or op is Op.NEGATE:
             needs = [tighter]

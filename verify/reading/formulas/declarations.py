@@ -7,7 +7,7 @@ from theorems.language import INTEGER, REAL, IndexSet, Kind, Number, Term, Type,
 from theorems.language.operators import Op
 from theorems.vocabulary.common import A, Actions, S, States
 from verify.reading.formulas.errors import Qualitative, Unreadable
-from verify.reading.formulas.lexicon.words import plain_name
+from verify.reading.formulas.syntax.nodes import plain_name
 from verify.reading.formulas.meaning import sets
 from verify.reading.formulas.meaning.context import Context
 from verify.reading.formulas.meaning.entries import arguments, is_deterministic, subscripts

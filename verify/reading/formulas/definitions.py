@@ -3,14 +3,15 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
-from theorems.language import INTEGER, REAL, Equal, Iterate, Kind, Number, Term, Variable
+from theorems.language import INTEGER, REAL, Equal, Iterate, Kind, Number, Term, Variable, latex
 from theorems.language.operators import Op
 from theorems.vocabulary.common import Actions, States
 from theorems.vocabulary.elementary import first_maximiser
 from verify.reading.formulas.declarations import Declared, is_name, meaning_of, usual_type, with_variable
 from verify.reading.formulas.errors import PastLimit, Unreadable
-from verify.reading.formulas.lexicon.words import plain_name
+from verify.reading.formulas.syntax.nodes import plain_name
 from verify.reading.formulas.meaning import algebra, folds
 from verify.reading.formulas.meaning.context import Context
 from verify.reading.formulas.meaning.entries import (
@@ -22,6 +23,7 @@ from verify.reading.formulas.meaning.entries import (
 )
 from verify.reading.formulas.meaning.expressions import plausible
 from verify.reading.formulas.meaning.names import ANY, POLICY, key
+from verify.reading.formulas.meaning.respelling import difference_name
 from verify.reading.formulas.meaning.values import (
     PAIRS,
     Awaiting,
@@ -76,6 +78,8 @@ def head_of(left: Node, right: Node, scope: Scope) -> Head | None:
     first, *rest = nodes.factors(left)
     if isinstance(first, Bracket) and first.opener in ("(", "["):
         first, *rest = (*nodes.factors(first.body), *rest)
+    if rest and (joined := difference_name(first, rest[0])) is not None:
+        first, rest = joined, rest[1:]
     operand = rest.pop(0) if rest and letter_of(rest[0]) in _OPERANDS and is_name(rest[0]) else None
     if len(rest) == 2 and isinstance(rest[0], Bracket) and letter_of(rest[0].body) in _OPERANDS:
         operand = rest.pop(0).body  # type: ignore[attr-defined]
@@ -366,73 +370,74 @@ def is_recursive(head: Head, right: Node, scope: Scope) -> bool:
     )
 
 
-def _start(head: Head, scope: Scope) -> tuple[Scope, int, Term]:
-    """The first member, which is any value if it was never given one."""
-    first = [
-        nodes.Scripted(head.base, *((number, None) if "_#" in head.name else (None, number)))
-        for number in (Numeral(Number(0).label), Numeral(Number(1).label))
+def _start(head: Head, scope: Scope, is_backward: bool) -> tuple[Scope, Term, Term]:
+    """The counter's first value and the first member, which is any value if it was never given one."""
+    zero, one, last = Numeral(Fraction(0)), Numeral(Fraction(1)), Letter("H")
+    counts: list[Node] = [Terms((last, one), ("+", "+")), last] if is_backward else [zero, one]
+    members = [
+        nodes.Scripted(head.base, *((each, None) if "_#" in head.name else (None, each))) for each in counts
     ]
-    for at, node in enumerate(first):
-        if scope.is_own(node) and (start := meaning_of(node, scope)) is not None:
-            return scope, at, start
+    origins = plausible(scope, (last,), lambda ctx: [ctx.term(each) for each in counts])[0]
+    for origin, node in zip(origins, members, strict=True):
+        if key(*nodes.scripts(node)) in scope.names and (start := meaning_of(node, scope)) is not None:
+            return scope, origin, start
+    if is_backward:
+        raise Unreadable(
+            "this recursion runs backwards, and has no last member",
+            hint=f"first write {written(members[0])} := 0",
+        )
     axes = tuple(axis for each in head.arguments if (axis := usual_type(each, scope).within))
-    type = usual_type(head.base, scope)
+    type, is_policy = usual_type(head.base, scope), head.base.text == r"\pi"
     scope, variable = with_variable(
-        first[0],
-        type if type.axes and (not axes or head.base.text == r"\pi") else REAL.over(*axes),
-        scope,
+        members[0], type if type.axes and (not axes or is_policy) else REAL.over(*axes), scope
     )
-    return (
-        replace(scope, policies=scope.policies | {variable}) if head.base.text == r"\pi" else scope,
-        0,
-        variable,
-    )
+    return replace(scope, policies=scope.policies | {variable}) if is_policy else scope, origins[0], variable
 
 
 def _recursion(head: Head, right: Node, body: Callable[[Context], Value], scope: Scope) -> Declared:
     if len(head.scripts) > 1 or head.operand is not None:
         raise Unreadable("a recursion is read in one counter only", right)
-    scope, origin, start = _start(head, scope)
-    counter = head.scripts[0]
-    template = head.name.replace("#", "{#4}")
+    counter, k = head.scripts[0], Variable("<count>", INTEGER)
+    ahead = Terms((counter, Numeral(Fraction(1))), ("+", "+"))
+    is_backward = not head.shift and any(
+        _is_member(each, head) and ahead in each.children for each in right.walk()
+    )
+    scope, origin, start = _start(head, scope, is_backward)
+    # The counter's value in step k, and the member that the step may use.
+    if is_backward:
+        now = origin - 1 - k
+        before = now + 1
+    else:
+        now = k if (origin, head.shift) == (Number(0), 1) else k + Number(origin.label + 1 - head.shift)
+        before = now if head.shift else now - 1
 
-    def step(ctx: Context) -> tuple[Variable, Variable, Term, Term]:
+    def step(ctx: Context) -> tuple[Variable, Term, Term]:
         axes = start.type.axes or ((), (States,), PAIRS)[ctx.fallback("shape of the start", 3)]
         state = Variable(f"<{plain_name(head.base)}>", replace(start.type, kind=Kind.REAL, axes=axes))
-        k = Variable("<count>", INTEGER)
-        now = k + (origin + 1 - head.shift) if origin + 1 != head.shift else k
-        inner = ctx.binding(written(counter), now)
-        before = now if head.shift else now - 1
 
         def previous(caller: Context, given: tuple[Node, ...]) -> Value:
             if len(given) != 1 or caller.term(given[0]) != before or head.shift > 1:
-                raise Unreadable(
-                    "a recursion can use only the member just before",
-                    given[0],
-                    "write V_{k+1} in terms of V_k",
-                )
+                cause = "a recursion can use only the member just before"
+                raise Unreadable(cause, given[0], "write V_{k+1} in terms of V_k")
             return state
 
+        inner = ctx.binding(written(counter), now)
         known = inner.scope.naming(head.name, Family(previous, state, (state,)))
-        inner = replace(
-            inner,
-            scope=replace(known, policies=known.policies | ({state} if scope.is_policy(start) else set())),
-        )
-        following = as_term(_value(inner, head, body))
-        first = start if start.type.axes == axes else start * algebra.ones(*axes)
-        Iterate.build(template, state, k, first, Number(0), following)
-        return state, k, first, following
+        policies = known.policies | ({state} if scope.is_policy(start) else set())
+        following = as_term(_value(replace(inner, scope=replace(known, policies=policies)), head, body))
+        if not state.type.accepts(following.type):
+            raise Unreadable(f"the sequence starts as {state.type}, and this is {following.type}", right)
+        return state, start if start.type.axes == axes else start * algebra.ones(*axes), following
 
-    state, k, first, following = plausible(scope, (right,), step)[0]
+    state, first, following = plausible(scope, (right,), step)[0]
+
+    def at(count: Term) -> Term:
+        steps = origin - count if is_backward else _less(count, int(origin.label))
+        shown = "#4" if origin == Number(0) else f"{latex(origin)} - @4" if is_backward else "#4 + 1"
+        label = head.name.replace("#", f"{{{shown}}}")
+        return first if count == origin else Iterate.build(label, state, k, first, steps, following)
 
     def member(caller: Context, given: tuple[Node, ...]) -> Value:
-        count = algebra.whole(caller.quantity(given[0]))
-        shown = f"{template.replace('#4', '#4+1')}" if origin else template
-        return (
-            first
-            if count == Number(origin)
-            else Iterate.build(shown, state, k, first, _less(count, origin), following)
-        )
+        return at(algebra.whole(caller.quantity(given[0])))
 
-    example = Iterate.build(template, state, k, first, Number(1), following)
-    return Declared(scope.naming(head.name, Family(member, example)), (), (head.shown,))
+    return Declared(scope.naming(head.name, Family(member, at(Number(2)))), (), (head.shown,))

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from theorems.language import Exists, Iff, IllTyped, Implies, Term, Variable
+from theorems.language import Exists, Iff, IllTyped, Implies, Number, Term, Variable
 from theorems.language.operators import RELATIONS
 from theorems.trajectories import mentions_path
 from verify.reading.formulas import declarations, definitions
@@ -16,11 +16,12 @@ from verify.reading.formulas.errors import Qualitative, Span, Unreadable, too_de
 from verify.reading.formulas.meaning import algebra
 from verify.reading.formulas.meaning.context import Context
 from verify.reading.formulas.meaning.expressions import link, plausible
-from verify.reading.formulas.meaning.values import Known
+from verify.reading.formulas.meaning.names import ORDERS, hidden_constant
+from verify.reading.formulas.meaning.values import PAIRS, Known
 from verify.reading.formulas.results import Form, Reading, Relation
 from verify.reading.formulas.scope import Scope
 from verify.reading.formulas.syntax import nodes
-from verify.reading.formulas.syntax.layout import Clause, clauses
+from verify.reading.formulas.syntax.layout import Clause, clauses, with_trailing_ranges
 from verify.reading.formulas.syntax.lexer import tokenize
 from verify.reading.formulas.syntax.nodes import Letter, Node, letter_of
 from verify.reading.formulas.syntax.parser import parse, trimmed
@@ -67,7 +68,7 @@ def read(text: str, scope: Scope, assuming: bool = False, defining: bool = False
     """
     try:
         with guarded(Stretch(0, len(text))):
-            found = clauses(text, scope.words)
+            found = with_trailing_ranges(clauses(text, scope.words), assuming)
     except Unreadable as problem:
         return Reading(scope, (failure(problem, Relation(Form.UNREADABLE, problem.start, 0, len(text))),))
     reader = _Reader(scope)
@@ -269,7 +270,8 @@ class _Reader:
                 with guarded(sign := signs[min(place, len(signs) - 1)]):
                     sides.append(parse(trimmed(run), sign))
             except Unreadable as problem:
-                sides.append(problem)
+                order = next((x for x, y in pairwise(run) if x.text in ORDERS and y.sort is Sort.GROUP), None)
+                sides.append(problem if order is None else hidden_constant(order))
         found = []
         for place, (blank, (left, right)) in enumerate(zip(blanks, pairwise(sides), strict=True)):
             problem_here = next((side for side in (left, right) if isinstance(side, Unreadable)), None)
@@ -338,9 +340,12 @@ class _Reader:
         name = nodes.factors(left)[0]
         if name in right.walk():
             return False
-        if is_new(left, self.scope):
+        if is_new(left, self.scope) or (" " in head.name and mode.defining):
             return True
         old = meaning_of(name, self.scope)
+        if isinstance(old, Variable) and old.type.within in PAIRS and not self.scope.is_own(name):
+            # "a = π(s)" and "s = x + y" cannot be meant for every action or state.
+            return not isinstance(meaning_of(right, self.scope), Variable | Number)
         if old is None:
             return mode.defining
         if isinstance(old, Variable) and self.scope.is_policy(old) and old not in self.scope.settled:

@@ -11,7 +11,7 @@ from theorems.vocabulary.common import A, Actions, H, S, Stages, States
 from theorems.vocabulary.model import Model
 from verify.reading.formulas.errors import Unreadable
 from verify.reading.formulas.lexicon import mdp as discounted
-from verify.reading.formulas.lexicon.words import COMMON, Lexicon, Use, Word, called, chance_of, free_index
+from verify.reading.formulas.lexicon.words import COMMON, Lexicon, Use, Word, called, free_index
 from verify.reading.formulas.meaning.entries import arguments, picked
 from verify.reading.formulas.meaning.values import Awaiting, Operator, Value
 from verify.reading.formulas.syntax import nodes
@@ -83,7 +83,7 @@ def _at_stage(policy: Term, stage: Term) -> Term:
 def _kernel(use: Use) -> Value:
     (P, _), policy = _model(use), use.take_policy()
     if not use.below and policy is None:
-        return Awaiting(lambda bracket: chance_of(use, bracket), lambda: P)
+        return P
     stage = _stage(use)
     return P[stage] if policy is None else mdp.policy_transitions(P[stage], _at_stage(policy, stage))
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from theorems import trajectories
-from theorems.language import Equal, Indicator, Table, Term, Variable, latex
+from theorems.language import Term, Variable, latex
 from theorems.settings import GENERATIVE, MDP
 from theorems.trajectories import Process
 from theorems.vocabulary import mdp, rewards, samples
@@ -17,12 +17,12 @@ from verify.reading.formulas.lexicon.words import (
     Use,
     Word,
     called,
-    chance_of,
     free_index,
-    plain_name,
+    point_mass,
 )
 from verify.reading.formulas.meaning.entries import arguments, picked
-from verify.reading.formulas.meaning.values import PAIRS, Awaiting, Operator, Value, fresh_indices
+from verify.reading.formulas.meaning.values import PAIRS, Awaiting, Operator, Value
+from verify.reading.formulas.syntax.nodes import plain_name
 from verify.reading.formulas.syntax import nodes
 from verify.reading.formulas.syntax.nodes import Bracket, Letter, Node, Numeral, letter_of, written
 
@@ -175,8 +175,6 @@ class _Words:
             return model.P_(self.default_policy(use) if policy is None else policy)
 
         def call(bracket: Bracket) -> Value | None:
-            if (chance := chance_of(use, bracket)) is not None:
-                return chance
             given = arguments(bracket.body)
             if len(given) == 4 and policy is None and model is M:
                 return picked(use.ctx, rewards.joint_law(model.P, rewards.reward_chances), given)
@@ -233,6 +231,10 @@ class _Words:
 
     def objective(self, use: Use) -> Value | None:
         model = self.model(use)
+        if (
+            start := use.take(lambda node: node in use.below and not use.ctx.scope.names_policy(node))
+        ) is not None:
+            model = replace(model, rho=start_law(use, start))
         if (policy := model.pi_star if use.take_star() else use.take_policy()) is not None:
             return model.J(policy)
         return called(lambda bracket: model.J(policy_in(use, bracket)), use)
@@ -258,7 +260,7 @@ class _Words:
             **dict.fromkeys("Vv", self.valued(lambda model: model.V_star, Model.V)),
             **dict.fromkeys("Qq", self.valued(lambda model: model.Q_star, Model.Q)),
             "A": self.advantage,
-            **dict.fromkeys(("P", "p", r"\mathcal{P}"), self.kernel),
+            **dict.fromkeys(("P", "p", r"\mathcal{P}", r"\Pr"), self.kernel),
             **dict.fromkeys(("r", "R", r"\mathcal{R}"), self.reward),
             **dict.fromkeys(("T", r"\mathcal{T}", r"\mathcal{B}"), self.bellman),
             "d": self.occupancy,
@@ -284,8 +286,7 @@ def start_law(use: Use, node: Node) -> Term:
     """A law of the first state, or that state itself."""
     start = use.ctx.term(node)
     if start.type.within == States:
-        (s,) = fresh_indices((States,), start)
-        return Table(s, Indicator(Equal(s, start)))
+        return point_mass(start)
     if start.type.axes != (States,):
         raise Unreadable(f"this is {start.type}, where a start is needed", node)
     return start

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from theorems.language import Term
+from theorems.language import Max, Min, Term
 from theorems.settings import ALGEBRA, BANDIT, SAMPLES
 from theorems.vocabulary import bandits, samples
 from theorems.vocabulary.common import Actions, Arms, K, Rounds, Samples, States, T, n
 from theorems.vocabulary.elementary import first_maximiser
-from verify.reading.formulas.lexicon.words import COMMON, Lexicon, Use, Word, called, constant, free_index
+from verify.reading.formulas.lexicon.words import COMMON, Lexicon, Use, Word, free_index
 from verify.reading.formulas.meaning import algebra
 from verify.reading.formulas.meaning.entries import index_term
 from verify.reading.formulas.meaning.values import Awaiting, Value
@@ -80,6 +80,13 @@ def _mean(use: Use) -> Value:
     return bandits.best_mean(bandits.means) if use.take_star() else bandits.means
 
 
+def _gaps(use: Use) -> Term:
+    gap = bandits.Delta[bandits.arm]
+    if use.take_label(r"\max"):
+        return Max(bandits.arm, gap)
+    return Min(bandits.arm, gap, where=gap > 0) if use.take_label(r"\min") else bandits.Delta
+
+
 def _arm(use: Use) -> Value | None:
     if use.take_star():
         return first_maximiser(bandits.means)
@@ -88,16 +95,14 @@ def _arm(use: Use) -> Value | None:
     return free_index(Arms)(use)
 
 
-def _regret(use: Use) -> Value:
-    def after(rounds: Term) -> Term:
-        return bandits.regret_after(bandits.means, bandits.received, algebra.whole(rounds))
+def _regret_after(rounds: Term) -> Term:
+    return bandits.regret_after(bandits.means, bandits.received, algebra.whole(rounds))
 
+
+def _regret(use: Use) -> Value:
     if (rounds := use.take_count()) is not None:
-        return after(rounds)
-    return Awaiting(
-        lambda bracket: after(use.ctx.quantity(bracket.body)) if bracket.opener == "(" else None,
-        lambda: after(T),
-    )
+        return _regret_after(rounds)
+    return Awaiting(lambda bracket: _regret_after(use.ctx.quantity(bracket.body)), lambda: bandits.regret)
 
 
 def _by_round(table: Term, otherwise: Word) -> Word:
@@ -109,9 +114,11 @@ def _pulls(use: Use) -> Value:
 
 
 def _reward(use: Use) -> Value:
-    if use.below and written(use.below[0]) == "T" and use.ctx.doubt("R_T") == 0:
-        return _regret(use)
-    return bandits.received if use.below else called(lambda bracket: _regret(use).call(bracket), use)  # type: ignore[union-attr]
+    """R_t is a reward, but R_T and R(T) are how many books write the regret."""
+    if use.below:
+        return _regret(use) if written(use.below[0]) == "T" and not use.ctx.doubt("R_T") else bandits.received
+    any_round = (lambda: bandits.received[bandits.t]) if use.ctx.in_average else use.missing
+    return Awaiting(lambda bracket: _regret_after(use.ctx.quantity(bracket.body)), any_round)
 
 
 BANDIT_WORDS = Lexicon(
@@ -119,9 +126,9 @@ BANDIT_WORDS = Lexicon(
     {
         **COMMON,
         r"\mu": _mean,
-        r"\Delta": constant(bandits.Delta),
+        r"\Delta": _gaps,
         "N": _pulls,
-        "A": _by_round(bandits.chosen, constant(K)),
+        "A": _by_round(bandits.chosen, lambda use: bandits.chosen[bandits.t] if use.ctx.in_average else K),
         "I": lambda use: bandits.chosen if use.below and written(use.below[0]) == "t" else COMMON["I"](use),
         "R": _reward,
         **dict.fromkeys("rX", _by_round(bandits.received, lambda use: None)),

@@ -7,13 +7,15 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from theorems.claim import Setting
-from theorems.language import PI, IndexSet, Indicator, Term, Type, Variable, exp, index, oo
+from theorems.language import PI, Equal, IndexSet, Indicator, Table, Term, Type, Variable, exp, index, oo
 from theorems.trajectories import Process
 from theorems.vocabulary import common, mdp
 from theorems.vocabulary.common import States
 from verify.reading.formulas.errors import Unreadable
 from verify.reading.formulas.meaning import algebra
-from verify.reading.formulas.meaning.values import Awaiting, Value
+from verify.reading.formulas.meaning.values import Awaiting, Value, fresh_indices
+from verify.reading.formulas.meaning.entries import index_term
+from verify.reading.formulas.syntax.nodes import plain_name
 from verify.reading.formulas.syntax import nodes
 from verify.reading.formulas.syntax.nodes import STAR, Bracket, Letter, Node, Scripted, written
 
@@ -131,30 +133,6 @@ class Lexicon:
     process: Callable[[str, Term], Process] = _no_process
 
 
-def plain_name(node: Node) -> str:
-    r"""A variable's name in reports: \hat{V}_0 is V_hat_0."""
-    base, below, above = nodes.scripts(node)
-    letter = (
-        f"{base.text}{'_' * bool(base.accent)}{base.accent}{chr(39) * base.primes}"
-        if isinstance(base, Letter)
-        else ""
-    )
-    text = "_".join(
-        [letter, *(written(part).replace("*", "star") for part in (below, above) if part is not None)]
-    )
-    for old, new in (
-        (r"\varepsilon", "eps"),
-        (r"\mathrm", ""),
-        (r"\math", ""),
-        ("\\", ""),
-        ("{", ""),
-        ("}", ""),
-        (" ", ""),
-    ):
-        text = text.replace(old, new)
-    return text
-
-
 def constant(value: Value) -> Word:
     return lambda use: value
 
@@ -190,29 +168,30 @@ def _ones(use: Use) -> Term:
     event = use.take(lambda node: isinstance(node, Bracket | nodes.Chain) or use.ctx.scope.names_event(node))
     if event is not None:
         return Indicator(use.ctx.statement(event))
-    use.take_label("S", r"\mathcal{S}")
+    use.take_label("S", r"\mathcal{S}", "n")
+    if use.below and use.letter.text != "I":
+        return _unit_vector(use)
     return algebra.unit_matrix(States) if use.letter.text == "I" else algebra.ones(States)
 
 
-def _probability(use: Use) -> Value | None:
-    """P(event), where P is not a kernel or the bracket holds an event."""
-    return called(lambda bracket: chance_of(use, bracket), use)
+def _exponential(use: Use) -> Term | None:
+    if not use.below:
+        return exp(1)
+    return _unit_vector(use) if nodes.letter_of(use.below[0]) in ("s", "a") else None
 
 
-def chance_of(use: Use, bracket: Bracket) -> Value | None:
-    body = bracket.body.left if isinstance(bracket.body, nodes.Given) else bracket.body
-    first = nodes.unwrapped(nodes.factors(nodes.items(body)[0])[0])
-    is_event = isinstance(first, nodes.Chain | nodes.Quantified | nodes.Built) or nodes.letter_of(first) in (
-        r"\bigcup",
-        r"\bigcap",
-    )
-    if not (
-        is_event or use.ctx.scope.names_event(first) or (isinstance(first, Bracket) and first.opener == "{")
-    ):
-        return None
-    return use.ctx.value(
-        nodes.Product((Letter(r"\Pr"), bracket), ("", ""), ("", ""), start=bracket.start, end=bracket.end)
-    )
+def _unit_vector(use: Use) -> Term:
+    """e_s is 1 at s, and 0 elsewhere."""
+    at = index_term(use.ctx, use.below.pop(0), States)
+    if at.type.within is None:
+        use.missing()
+    return point_mass(at)
+
+
+def point_mass(at: Term) -> Term:
+    assert at.type.within is not None
+    (i,) = fresh_indices((at.type.within,), at)
+    return Table(i, Indicator(Equal(i, at)))
 
 
 COMMON: dict[str, Word] = {
@@ -223,11 +202,10 @@ COMMON: dict[str, Word] = {
         each.name: constant(each)
         for each in (common.n, common.T, common.H, common.K, common.S, common.A, common.k)
     },
-    "e": constant(exp(1)),
+    "e": _exponential,
     r"\pi": constant(PI),
     r"\infty": constant(oo),
     r"\inf": constant(oo),
     r"\mathbf{1}": _ones,
     "I": _ones,
-    "P": _probability,
 }

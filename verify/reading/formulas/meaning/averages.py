@@ -1,113 +1,61 @@
-"""E, Pr and Var: over a law that the subscript names, over a trajectory, or over the setting's samples."""
+"""E, Pr and Var: over a law that the scripts name, over a trajectory, or over the setting's samples."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from theorems.language import E, Equal, Indicator, Kind, Number, Pr, Sum, Term, Variable
+from theorems.language import E, Equal, Indicator, Kind, Number, Pr, Term
 from theorems.language.binders import ALWAYS
 from theorems.trajectories import action, mentions_path, state
-from theorems.vocabulary import episodic, mdp, probability
+from theorems.vocabulary import probability
 from theorems.vocabulary.common import Actions, States
 from theorems.vocabulary.mdp import KERNEL
 from theorems.vocabulary.norms import mean_under
 from verify.reading.formulas.errors import Unreadable
-from verify.reading.formulas.lexicon.words import plain_name
-from verify.reading.formulas.meaning import algebra, sets
+from verify.reading.formulas.meaning import algebra
 from verify.reading.formulas.meaning.context import Context
-from verify.reading.formulas.meaning.entries import entry
-from verify.reading.formulas.meaning.names import decorated
-from verify.reading.formulas.meaning.values import PAIRS, Value
+from verify.reading.formulas.meaning.draws import (
+    Draw,
+    Source,
+    drawn,
+    implied_draws,
+    source_of,
+    summed,
+    time_of,
+)
+from verify.reading.formulas.meaning.entries import picked
+from verify.reading.formulas.meaning.values import PAIRS
 from verify.reading.formulas.syntax import nodes
-from verify.reading.formulas.syntax.nodes import Chain, Given, Letter, Node, letter_of, written
-
-_Mean = Callable[[Term], Term]
-_ON_PAIRS = {mdp.state_occupancy: mdp.occupancy, episodic.stage_state_occupancy: episodic.stage_occupancy}
+from verify.reading.formulas.syntax.nodes import Chain, Given, Letter, Node, letter_of
 
 
-@dataclass
-class _Scripts:
-    """What the scripts of an E say: draws such as s' ~ P, a policy, a start, a law, or a power."""
-
-    draws: list[tuple[list[Node], Node | None]] = field(default_factory=list)
-    policy: Term | None = None
-    accent: str = ""
-    start: list[Node] = field(default_factory=list)
-    law: Node | None = None
-    power: tuple[Node, ...] = ()
-
-
-def average(ctx: Context, word: str, below: Node | None, above: Node | None, argument: Node) -> Value:
-    scripts = _read_scripts(ctx, below, above)
+def average(ctx: Context, word: str, head: Node, argument: Node) -> Term:
+    """`word` is E, Pr, Var or Cov, and `head` is that word as it was written, with its scripts."""
+    letter, below, above = nodes.scripts(head)
     body, given = (
         (argument.left, nodes.items(argument.right)) if isinstance(argument, Given) else (argument, ())
     )
-    if scripts.law is not None:
-        result = _under_law(ctx, word, scripts, body, given)
-    else:
-        result = _drawn(ctx, word, scripts, body, given)
-    return decorated(ctx, result, (), scripts.power)
+    first, *rest = nodes.items(body)
+    if word == "E" and rest and isinstance(rest[0], Chain):
+        if not ctx.scope.lexicon.policy:
+            return probability.mean_on(
+                _parts(ctx, word, first)[0], _parts(ctx, "Pr", nodes.Listed(tuple(rest)))[0]
+            )
+        body, given = first, (*rest, *given)
+    scripts = [*nodes.items(below.left if isinstance(below, Given) else below), *nodes.items(above)]
+    source = source_of(ctx, scripts, given, body)
+    source.accent = source.accent or getattr(letter, "accent", "")
+    return (
+        _over_draws(ctx, word, source, body)
+        if source.law is None
+        else _under_law(ctx, word, source, source.law, body)
+    )
 
 
-def _read_scripts(ctx: Context, below: Node | None, above: Node | None) -> _Scripts:
-    found = _Scripts()
-    names: list[Node] = []
-    if isinstance(below, Given):
-        below = below.left
-    for part in (*nodes.items(below), *nodes.items(above)):
-        if isinstance(part, Chain) and part.signs == ("~",):
-            drawn, law = [*names, *nodes.items(nodes.unwrapped(part.sides[0]))], part.sides[1]
-            names = []
-            is_path = written(drawn[0]) == r"\tau" or letter_of(nodes.scripts(drawn[0])[1]) in ("t", "h")
-            if not (is_path and ctx.scope.lexicon.policy):
-                found.draws.append((drawn, law))
-                continue
-            policies = [
-                each
-                for each in law.walk()
-                if ctx.scope.names_policy(each) and isinstance(each, Letter | nodes.Scripted)
-            ]
-            part = next(iter(policies), law if letter_of(law) == "P" else Letter("P"))
-            part = nodes.scripts(part)[0] if letter_of(nodes.scripts(part)[1]) in ("t", "h") else part
-        if ctx.scope.names_policy(part):
-            found.policy = ctx.term(part)
-        elif isinstance(part, nodes.Numeral) and any(part is each for each in nodes.items(above)):
-            found.power = (part,)
-        elif (
-            isinstance(part, Letter)
-            and part.text in ("M", r"\mathcal{M}", "P", r"\tau")
-            and ctx.scope.lexicon.policy
-        ):
-            found.accent = part.accent
-            found.law = part if part.text == "P" and part is below and above is None else None
-        elif isinstance(part, Chain):
-            found.start.append(part)
-        elif (letter_of(part) in ctx.scope.lexicon.bound and not ctx.scope.is_own(part)) or written(
-            part
-        ) in ctx.bound:
-            names.append(part)
-        elif found.law is None:
-            found.law = part
-        else:
-            raise Unreadable("this subscript names two laws", part, r"write s \sim \mu for each draw")
-    for name in names:
-        is_start = (
-            found.policy is not None
-            and isinstance(name, Letter)
-            and not name.primes
-            and written(name) in "sa"
-        )
-        if is_start and (written(name) == "s" or found.start):
-            found.start.append(name)
-        else:
-            found.draws.append(([name], None))
-    return found
-
-
-def _moments(word: str, mean: _Mean, parts: list[Term]) -> Term:
+def _moments(word: str, mean: Callable[[Term], Term], parts: list[Term]) -> Term:
     if word in ("E", "Pr"):
         return mean(parts[0] if word == "E" else Indicator(parts[0]))
     centred = [x - mean(x) for x in parts]
-    return mean(centred[0] ** 2 if word == "Var" else centred[0] * centred[1])
+    return mean(centred[0] ** 2 if word == "Var" else algebra.entrywise(Term.__mul__, *centred))
 
 
 def _parts(ctx: Context, word: str, body: Node) -> list[Term]:
@@ -120,186 +68,94 @@ def _parts(ctx: Context, word: str, body: Node) -> list[Term]:
     return [inside.quantity(each) for each in listed]
 
 
-def _under_law(ctx: Context, word: str, scripts: _Scripts, body: Node, given: tuple[Node, ...]) -> Term:
+def _given(ctx: Context, source: Source) -> list[Term]:
+    return [replace(ctx, in_average=True).term(each) for each in source.given]
+
+
+def _under_law(ctx: Context, word: str, source: Source, name: Node, body: Node) -> Term:
     """E_d[f], where f is a table, or a formula in the indices that d is a law of."""
-    assert scripts.law is not None
-    law, parts = ctx.quantity(scripts.law), _parts(ctx, word, body)
+    law, parts = ctx.quantity(name), _parts(ctx, word, body)
     if any(map(mentions_path, parts)):
-        return _on_paths(ctx, word, scripts, parts, given, None if law.type.axes == KERNEL.axes else law)
-    if not law.type.axes or given:
-        raise Unreadable(
-            "this subscript is not a law to average over", scripts.law, r"write \mathbb E_{s \sim \mu}"
-        )
+        return _over_paths(ctx, word, source, parts, _given(ctx, source), None if law.type.rank > 2 else law)
+    if not law.type.axes or source.given:
+        raise Unreadable("this subscript is not a law to average over", name, r"write \mathbb E_{s \sim \mu}")
     if not parts[0].type.axes:
-        is_row = law.type.axes[-1:] == (States,) and letter_of(nodes.factors(scripts.law)[0]) in ("P", "p")
-        names = (
-            [Letter("s", primes=1)]
-            if is_row
-            else [Letter("a" if axis == Actions else "s") for axis in law.type.axes]
-        )
-        return _drawn(ctx, word, replace(scripts, draws=[(list(names), scripts.law)], law=None), body, given)
+        names: list[Node] = [Letter("a" if axis == Actions else "s") for axis in law.type.axes]
+        if letter_of(nodes.factors(name)[0]) in ("P", "p") and law.type.axes[-1] == States:
+            names = [Letter("s", primes=1)]
+        elif (
+            len(names) == 1
+            and any(each.type.within == Actions for each in parts[0].variables)
+            and letter_of(name) == "d"
+        ):
+            names = [Letter("s"), Letter("a")]
+        return _over_draws(ctx, word, replace(source, draws=[(names, name)]), body)
     if law.type.axes == KERNEL.axes and word in ("E", "Var"):
         return law @ parts[0] if word == "E" else law @ parts[0] ** 2 - (law @ parts[0]) ** 2
     if any(x.type.axes != law.type.axes for x in parts):
         raise Unreadable(f"the law is {law.type}, and what is averaged is {parts[0].type}", body)
-    if word == "Cov":
-        return mean_under(law, algebra.entrywise(Term.__mul__, *(x - mean_under(law, x) for x in parts)))
     return _moments(word, lambda x: mean_under(law, x), parts)
 
 
-def _drawn(ctx: Context, word: str, scripts: _Scripts, body: Node, given: tuple[Node, ...]) -> Term:
-    inner, weights = ctx, []
-    for names, law in scripts.draws or _implied_draws(ctx, scripts, body, given):
-        inner, weight = _draw(inner, names, law, scripts, body)
-        weights.append(weight)
-    parts = _parts(inner, word, body)
-    conditions = [each for each in given if not (weights and isinstance(each, Letter))]
-    starts = [
-        (names[0], weight)
-        for (names, _), weight in zip(scripts.draws, weights, strict=False)
-        if written(names[0]) in ("s_0", "S_0")
-    ]
-    if any(map(mentions_path, parts)) or (
-        conditions and any(mentions_path(_condition(inner, each)) for each in conditions)
-    ):
-        for _, (variables, _) in starts:
-            inner.attempt.observed[state(Number(0))] = variables[0]
-        if weights and word not in ("E", "Pr"):
+def _over_draws(ctx: Context, word: str, source: Source, body: Node) -> Term:
+    inner, draws = ctx, []
+    for names, law in source.draws:
+        inner, draw = drawn(inner, names, law, source.policy)
+        draws.append(draw)
+    parts, given = _parts(inner, word, body), _given(inner, source)
+    is_one_step = any(time_of(names[0]) is not None for names, _ in source.draws)
+    if not is_one_step and any(map(mentions_path, (*parts, *given))):
+        if draws and word not in ("E", "Pr"):
             raise Unreadable("a variance over both a draw and a trajectory is not read", body)
-        result = _on_paths(inner, word, scripts, parts, conditions, None)
-        return _summed(weights, result)
-    if weights:
-        if conditions:
-            event = algebra.conjunction([inner.statement(each) for each in conditions])
-            return _moments(
-                word,
-                lambda x: _summed(weights, Indicator(event) * x) / _summed(weights, Indicator(event)),
-                parts,
-            )
-        return _moments(word, lambda x: _summed(weights, x), parts)
-    return _over_outcomes(ctx, word, parts, [_condition(ctx, each) for each in conditions], body)
+        # A state that is drawn is where the trajectory starts, unless a condition places it.
+        placed = {variable for each in given for variable in each.variables}
+        starts = [variable for draw in draws for variable in draw.variables if variable not in placed]
+        return summed(draws, _over_paths(inner, word, source, parts, [*starts, *given], None))
+    draws = draws or implied_draws(ctx, source, parts[0])
+    if not draws:
+        return _over_outcomes(ctx, word, parts, given, body)
+    parts = [_as_a_number(inner, part, draws) for part in parts]
+    events = [each for each in given if each.type.kind is Kind.TRUTH]
+    if not events:
+        return _moments(word, lambda x: summed(draws, x), parts)
+    event = Indicator(algebra.conjunction(events))
+    return _moments(word, lambda x: summed(draws, event * x) / summed(draws, event), parts)
 
 
-def _summed(weights: list[tuple[tuple[Variable, ...], Term]], x: Term) -> Term:
-    for variables, weight in reversed(weights):
-        x = Sum(variables, weight * x)
-    return x
+def _as_a_number(ctx: Context, x: Term, draws: list[Draw]) -> Term:
+    """In E_{s ~ μ}[V] and E[r + γ V(s') | s, a], a table stands for its entry."""
+    variables = [variable for draw in draws for variable in draw.variables]
+    if not set(variables) & set(x.variables) and x.type.axes == tuple(each.type.within for each in variables):
+        return x[tuple(variables)]
+    return picked(ctx, x, (Letter("s"), Letter("a"))) if x.type.axes == PAIRS else x
 
 
-def _implied_draws(
-    ctx: Context, scripts: _Scripts, body: Node, given: tuple[Node, ...]
-) -> list[tuple[list[Node], Node | None]]:
-    """In E[V(s') | s, a] and E_π[Q(s, a)], the letters that are not given are drawn in the usual way."""
-    known = [*given, *scripts.start]
-    if not ctx.scope.lexicon.policy or not all(isinstance(each, Letter) for each in known):
-        return []
-    used = {each for each in body.walk() if isinstance(each, Letter)}
-    if any(letter_of(each) in (r"\sum", r"\max", r"\min", r"\mathbb{E}") for each in used):
-        return []
-    a, s_next, a_next = Letter("a"), Letter("s", primes=1), Letter("a", primes=1)
-    chooses = (scripts.policy is not None or bool(known)) and a not in known and bool(used & {a, s_next})
-    drawn = [a] * chooses + [each for each in (s_next, a_next) if each in used and each not in known]
-    is_random = ctx.scope.setting == "generative" and not known and scripts.policy is None
-    return [] if is_random else [([each], None) for each in drawn if written(each) not in ctx.bound]
-
-
-def _draw(
-    ctx: Context, names: list[Node], law: Node | None, scripts: _Scripts, body: Node
-) -> tuple[Context, tuple[tuple[Variable, ...], Term]]:
-    """The context inside one draw, its variables and their weight."""
-    if not all(map(letter_of, names)):
-        raise Unreadable("only a name can be drawn", names[0])
-    usual = [ctx.scope.lexicon.bound.get(letter_of(name).lower()) for name in names]
-    if law is None:
-        if usual[0] not in PAIRS or not ctx.scope.lexicon.policy or written(names[0]) == "s":
-            raise Unreadable(
-                f"this does not say how {written(names[0])} is drawn", names[0], r"write s \sim \mu"
-            )
-        table = (
-            scripts.policy
-            if usual[0] == Actions and scripts.policy is not None
-            else ctx.quantity(Letter(r"\pi" if usual[0] == Actions else "P"))
-        )
-    else:
-        table = ctx.quantity(law)
-    if len(names) == 2 and table.label in _ON_PAIRS:
-        table = _ON_PAIRS[table.label](*table.args)
-    if table.type.rank > len(names):
-        table = _row(ctx, table, names[0], law)
-    axes = table.type.axes
-    if len(axes) != len(names) or any(
-        each not in (None, axis) for each, axis in zip(usual, axes, strict=True) if ctx.scope.lexicon.policy
-    ):
-        raise Unreadable(
-            f"this is {table.type}, and not a law of {', '.join(map(written, names))}", law or names[0]
-        )
-    variables = []
-    # The law may mention an outer variable of the same name, as in s ~ P(· | s, a).
-    inner = replace(ctx, scope=ctx.scope.mentioning(table))
-    for name, axis in zip(names, axes, strict=True):
-        variables.append(inner.variable(plain_name(name), written(name), sets.element_of(axis)))
-        inner = inner.binding(written(name), variables[-1])
-        table = entry(table, variables[-1])
-    return replace(
-        inner, scope=replace(inner.scope, mentioned=ctx.scope.mentioned | {v.name for v in variables})
-    ), (tuple(variables), table)
-
-
-def _row(ctx: Context, table: Term, name: Node, law: Node | None) -> Term:
-    """`a' ~ π` is at the state s', and `s' ~ P` at the pair s, a."""
-    primes = getattr(nodes.scripts(name)[0], "primes", 0)
-    if table.type.axes == PAIRS and letter_of(name) == "a" and ctx.scope.is_policy(table):
-        if primes and "s'" not in ctx.bound:
-            return entry(table, ctx.term(Letter("s", primes=ctx.doubt("state of a'") * primes)))
-        return entry(table, ctx.term(Letter("s", primes=primes)))
-    if table.type.axes in (KERNEL.axes, (States, States)) and letter_of(name) == "s" and primes:
-        for letter in "sa"[: table.type.rank - 1]:
-            table = entry(table, ctx.term(Letter(letter, primes=primes - 1)))
-    return table
-
-
-def _condition(ctx: Context, node: Node) -> Term:
-    return replace(ctx, in_average=True).term(node)
-
-
-def _on_paths(
-    ctx: Context,
-    word: str,
-    scripts: _Scripts,
-    parts: list[Term],
-    given: "list[Node] | tuple[Node, ...]",
-    start: Term | None,
+def _over_paths(
+    ctx: Context, word: str, source: Source, parts: list[Term], given: list[Term], start: Term | None
 ) -> Term:
     run = ctx.scope.lexicon.process(
-        scripts.accent, scripts.policy if scripts.policy is not None else ctx.term(Letter(r"\pi"))
+        source.accent, ctx.term(Letter(r"\pi")) if source.policy is None else source.policy
     )
     run = run if start is None else replace(run, rho=start)
     first = Number(int(ctx.scope.setting == "episodic"))
     events, known = [], []
-    for term in (_condition(ctx, each) for each in (*scripts.start, *given)):
+    for term in given:
         if term.type.kind is Kind.TRUTH:
             events.append(term)
         elif term.label in (state, action):
             known.append(term)
         elif term.type.within in PAIRS:
             events.append(Equal((state if term.type.within == States else action)(first), term))
-        elif ctx.scope.is_policy(term):
-            run = replace(run, pi=term)
         else:
             raise Unreadable(f"a trajectory cannot be given {term.type}", hint="write S_t = s")
     if not events:
         # In V(s_0) = E[...], the state on the left is where the trajectory starts.
-        for each, value in ctx.attempt.observed.items():
-            if each != value and (each in known or not known):
-                events.append(Equal(each, value))
-            elif not given:
-                known.append(each)
-        known = [each for each in known if not any(each == event.args[0] for event in events)]
+        outside = {each: value for each, value in ctx.attempt.observed.items() if each in known or not given}
+        events = [Equal(each, value) for each, value in outside.items() if each != value]
+        known = [each for each in dict.fromkeys([*known, *outside]) if outside.get(each, each) == each]
     if word == "Cov" or (known and (events or word == "Var")):
-        raise Unreadable(
-            "this conditional average over trajectories is not read",
-            hint="give each state a value, as in S_t = s",
-        )
+        cause = "this conditional average over trajectories is not read"
+        raise Unreadable(cause, hint="give each state a value, as in S_t = s")
     if known:
         return run.given(Indicator(parts[0]) if word == "Pr" else parts[0], *known)
     method = {"E": run.E, "Pr": run.Pr, "Var": run.Var}[word]
@@ -313,21 +169,17 @@ def _over_outcomes(ctx: Context, word: str, parts: list[Term], given: list[Term]
         and ctx.scope.setting in ("algebra", "mdp", "episodic")
         and any(x.variables for x in parts)
     ):
-        raise Unreadable(
-            "nothing in this average is random",
-            body,
-            r"say what is drawn, as in \mathbb E_{s' \sim P(\cdot \mid s, a)}",
-        )
+        hint = r"say what is drawn, as in \mathbb E_{s' \sim P(\cdot \mid s, a)}"
+        raise Unreadable("nothing in this average is random", body, hint)
     if not given:
-        plain = {"E": E, "Pr": Pr, "Var": probability.variance, "Cov": probability.covariance}
-        return plain[word](*parts)  # type: ignore[operator, no-any-return]
+        if word in ("E", "Pr"):
+            return (E if word == "E" else Pr)(parts[0])
+        return (probability.variance if word == "Var" else probability.covariance)(*parts)
     if all(each.type.kind is Kind.TRUTH for each in given):
         event = algebra.conjunction(given)
         if word == "Pr":
             return probability.chance_given(parts[0], event)
         return _moments(word, lambda x: probability.mean_given(x, event), parts)
     if len(given) > 1 or not given[0].type.random:
-        raise Unreadable(
-            "an average can be given an event or one random index, but not this", body, "write A_t = a"
-        )
+        raise Unreadable("an average can be given an event or one random index only", body, "write A_t = a")
     return _moments(word, lambda x: probability.mean_given_index(x, given[0]), parts)

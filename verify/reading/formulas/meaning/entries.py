@@ -8,7 +8,7 @@ from theorems.vocabulary.common import Actions, Stages, States
 from theorems.vocabulary.elementary import ordinal, position
 from theorems.vocabulary.optimal import greedy
 from verify.reading.formulas.errors import Unreadable
-from verify.reading.formulas.lexicon.words import plain_name
+from verify.reading.formulas.syntax.nodes import plain_name
 from verify.reading.formulas.meaning.context import Context, placed
 from verify.reading.formulas.meaning.values import PAIRS, fresh_indices
 from verify.reading.formulas.syntax import nodes
@@ -23,6 +23,8 @@ def arguments(body: Node) -> tuple[Node, ...]:
 
 
 def _flat(node: Node) -> tuple[Node, ...]:
+    if isinstance(node, nodes.Chain) and node.signs == ("to",):
+        return node.sides
     if isinstance(node, Bracket) and node.opener == "(" and isinstance(node.body, nodes.Listed):
         node = node.body
     return nodes.items(node)
@@ -68,7 +70,7 @@ def is_argument(ctx: Context, table: Term, bracket: Bracket) -> bool:
     """Whether the bracket after a table picks an entry. Otherwise it is a factor."""
     if bracket.opener not in ("(", "[") or not table.type.axes:
         return False
-    if isinstance(bracket.body, nodes.Listed | Given) or bracket.body == SLOT:
+    if len(arguments(bracket.body)) > 1 or bracket.body == SLOT:
         return True
     if (
         not isinstance(bracket.body, Letter | nodes.Scripted | nodes.Numeral)

@@ -20,6 +20,7 @@ from verify.reading.formulas.syntax.nodes import Bracket, Built, Chain, Letter, 
 
 _Result = TypeVar("_Result")
 
+_DECIMAL_POINT = "give each value a relation of its own; a decimal takes a point"
 QUALITATIVE = {
     "approx": "≈ does not say how close the sides are, so no one instance can refute it",
     "order": "this sign hides a constant, so no one instance can refute it",
@@ -67,10 +68,8 @@ def meaning(ctx: Context, node: Node) -> Value:
         case nodes.Given(Letter(r"\omega"), _, event):
             return ctx.statement(event)
     if isinstance(node, nodes.Listed):
-        raise Unreadable(
-            "a list stands where one value is needed", node, "for a decimal, write a point and not a comma"
-        )
-    raise Unreadable("a condition stands where a value is needed", node)
+        raise Unreadable("a list stands where one value is needed", node, _DECIMAL_POINT)
+    raise Unreadable("a condition or a set stands where a value is needed", node)
 
 
 def _bracket(ctx: Context, node: Bracket) -> Value:
@@ -191,6 +190,9 @@ def link(ctx: Context, left: Node, sign: str, right: Node) -> Term:
         raise Unreadable(
             f"'{sign}' cannot stand here", hint="put a definition on its own, with the new name on the left"
         )
+    for side in (left, right) if sign == "=" else ():
+        if isinstance(side, nodes.Listed) and not all(map(nodes.letter_of, side.items)):
+            raise Unreadable("a list stands where one value is needed", side, _DECIMAL_POINT)
     pairs = [(x, y) for x in _listed(left) for y in _listed(right)]
     return algebra.conjunction([related(ctx, ctx.term(x), sign, ctx.term(y)) for x, y in pairs])
 
@@ -207,4 +209,13 @@ def related(ctx: Context, x: Term, sign: str, y: Term) -> Term:
     for row, element in ((x, y), (y, x)):
         if row.type.axes and element.type.within not in (None, States):
             ctx.attempt.implied += determinism(ctx, row)
+        own = {
+            each.type.within
+            for each in element.variables
+            if each not in row.variables and each not in ctx.scope.fixed
+        }
+        if not element.type.axes and not element.type.within and own & set(row.type.axes):
+            sides = ("one number", row.type) if element is x else (row.type, "one number")
+            cause = "the left side is {}, the right side {}".format(*sides)
+            raise Unreadable(cause, hint="give both sides their indices, or neither")
     return algebra.compared(x, sign, y)

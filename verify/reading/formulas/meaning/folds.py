@@ -21,11 +21,11 @@ from theorems.vocabulary import episodic, mdp
 from theorems.vocabulary.elementary import first_maximiser, ordinal, position
 from theorems.vocabulary.optimal import max_over_deterministic
 from verify.reading.formulas.errors import Qualitative, Unreadable
-from verify.reading.formulas.lexicon.words import plain_name
+from verify.reading.formulas.syntax.nodes import plain_name
 from verify.reading.formulas.meaning import algebra, sets
 from verify.reading.formulas.meaning.context import Context
 from verify.reading.formulas.meaning.entries import tabulated
-from verify.reading.formulas.meaning.values import fresh_indices
+from verify.reading.formulas.meaning.values import PAIRS, fresh_indices
 from verify.reading.formulas.syntax import nodes
 from verify.reading.formulas.syntax.nodes import DOTS, Chain, Given, Node, letter_of, written
 
@@ -85,6 +85,12 @@ def _names(node: Node) -> list[Node]:
     return listed if all(map(letter_of, listed)) else []
 
 
+def _two_counters(ctx: Context, part: Chain) -> list[Node]:
+    """The i and the j of `i < j`, if neither is bound already."""
+    pair = [side for side in part.sides if written(side) in ("i", "j") and written(side) not in ctx.bound]
+    return pair if list(map(written, pair)) == ["i", "j"] else []
+
+
 def _add(ctx: Context, found: list[Binder], part: Node) -> None:
     if not isinstance(part, Chain):
         if not _names(part):
@@ -94,6 +100,18 @@ def _add(ctx: Context, found: list[Binder], part: Node) -> None:
     taken = {written(each.name) for each in found}
     middle = part.sides[len(part.sides) == 3 or not _names(part.sides[0])]
     new = [name for name in _names(middle) if written(name) not in taken]
+    if (
+        not found
+        and isinstance(middle, nodes.Scripted)
+        and letter_of(middle) not in ("s", "a")
+        and part.signs != ("in",)
+    ):
+        # In a sum over Δ_a > 0, it is the a that is bound.
+        found += [Binder(name, conditions=[part]) for name in _names(middle.below or middle)[:1]]
+        return
+    if not found and (pair := _two_counters(ctx, part)):
+        found += [Binder(pair[0]), Binder(pair[1], conditions=[part])]
+        return
     bare = [each for each in found if not (each.within or each.limits or each.conditions)]
     if not new or (found and not isinstance(new[0], nodes.Letter)):
         if not found:
@@ -156,7 +174,8 @@ def with_longer_reach(ctx: Context, node: nodes.Terms) -> nodes.Terms:
             end = node.terms.index(later[-1], at + 1) + 1
             first = nodes.part_of(term, start + 1, len(parts))
             body = nodes.Terms((first, *node.terms[at + 1 : end]), ("+", *node.signs[at + 1 : end]))
-            whole = replace(term, factors=(*parts[: start + 1], nodes.Bracket("(", "(", body)))
+            factors = (*parts[: start + 1], nodes.Bracket("(", "(", body))
+            whole = nodes.part_of(replace(term, factors=factors), 0, len(factors))
             return replace(
                 node,
                 terms=(*node.terms[:at], whole, *node.terms[end:]),
@@ -222,6 +241,8 @@ def bound(ctx: Context, kind: Fold, binder: Binder, body_in: Callable[[Context],
         elif sign == "=" and len(binder.limits) == 1:
             raise Unreadable("this range has no upper end", end, r"add ^{n} or ^{\infty}")
     axis = within.type.within if within else None
+    if within and within.ends and axis not in (*lexicon.sets, *PAIRS):
+        axis = None
     from_zero = bool(usual and usual.first == 0 and (low, high) == ends(usual))
     if (
         not axis

@@ -58,7 +58,11 @@ def reaches_on(node: Node) -> bool:
 def word_of(ctx: Context, node: Node) -> str:
     """The function that this node names, if it names one."""
     base, below, _ = nodes.scripts(node)
-    if not isinstance(base, Letter) or base.accent or ctx.scope.is_own(node):
+    if (
+        not isinstance(base, Letter)
+        or (base.accent and base.text not in (r"\mathbb{E}", r"\Pr"))
+        or ctx.scope.is_own(node)
+    ):
         return ""
     if base.text in ("D", "d") and (
         label := rf"\mathrm{{{''.join(map(letter_of, nodes.factors(below or base)))}}}"
@@ -111,7 +115,7 @@ def _applied(ctx: Context, word: str, head: Node, node: Product, start: int) -> 
     else:
         end = _reach(ctx, word, node, start)
         argument, after_below, after_above = nodes.part_of(node, start, end), None, None
-    value = _value(ctx, word, below, above, argument)
+    value = _value(ctx, word, head, argument)
     return decorated(ctx, value, nodes.items(after_below), nodes.items(after_above)), end
 
 
@@ -148,9 +152,16 @@ def _reach(ctx: Context, word: str, node: Product, start: int) -> int:
     return longest if whole != bool(ctx.doubt((word, *parts[start:longest]))) else shortest
 
 
-def _value(ctx: Context, word: str, below: Node | None, above: Node | None, argument: Node) -> Value:
+def _value(ctx: Context, word: str, head: Node, argument: Node) -> Value:
+    base, below, above = nodes.scripts(head)
     if word in _AVERAGES:
-        return averages.average(ctx, _AVERAGES[word], below, above, argument)
+        if getattr(base, "accent", "") and not ctx.scope.lexicon.policy:
+            raise Unreadable("an average with an accent is not read", head, r"write it out as a sum")
+        power = above if isinstance(above, Numeral) else None
+        mean = averages.average(
+            ctx, _AVERAGES[word], nodes.Scripted(base, below) if power else head, argument
+        )
+        return decorated(ctx, mean, (), nodes.items(power))
     if word in _FOLDS:
         value = _extreme(ctx, word, argument)
     elif word in _PAIRWISE:

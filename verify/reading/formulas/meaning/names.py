@@ -6,7 +6,7 @@ from theorems.language import INTEGER, Number, Term, exp, inverse, larger, trans
 from theorems.language.operators import Op
 from theorems.language.types import Kind
 from theorems.vocabulary.common import Actions
-from verify.reading.formulas.errors import Qualitative, Unreadable
+from verify.reading.formulas.errors import Qualitative, Span, Unreadable
 from verify.reading.formulas.lexicon.words import Use, refuse_bound_label
 from verify.reading.formulas.meaning import algebra
 from verify.reading.formulas.meaning.context import Context
@@ -17,7 +17,7 @@ from verify.reading.formulas.syntax.nodes import STAR, Letter, Node, Scripted, w
 
 # In the key of a family: a subscript or superscript that is a number, and a superscript that is a policy.
 ANY, POLICY = Letter("#"), Letter("@")
-_ORDERS = ("O", r"\mathcal{O}", "o", r"\Omega", r"\Theta")
+ORDERS = ("O", r"\mathcal{O}", "o", r"\Omega", r"\Theta")
 
 
 def key(base: Node, below: Node | None = None, above: Node | None = None) -> str:
@@ -41,12 +41,14 @@ def named(ctx: Context, node: Letter | Scripted) -> Value:
     raise unknown(ctx, node, name)
 
 
+def hidden_constant(where: Span) -> Qualitative:
+    return Qualitative("O(·) hides a constant, so no one instance can refute it", where, "give the constant")
+
+
 def unknown(ctx: Context, node: Node, name: str) -> Unreadable:
     letter = nodes.letter_of(node)
-    if letter in _ORDERS:
-        return Qualitative(
-            "O(·) hides a constant, so no one instance can refute it", node, "give the constant"
-        )
+    if letter in ORDERS:
+        return hidden_constant(node)
     if letter in ("...", "slot", "otherwise", "*"):
         shown = {"slot": "·"}.get(letter, letter)
         return Unreadable(f"'{shown}' cannot stand here", node)
@@ -111,7 +113,11 @@ def _takes_index(value: Value, below: tuple[Node, ...]) -> bool:
 
 def _of_setting(ctx: Context, base: Letter, below: Node | None, above: Node | None) -> Value | None:
     word = ctx.scope.lexicon.words.get(base.text)
-    if word is None or (below is None and above is None and written(base) in ctx.scope.names):
+    if (
+        word is None
+        or above in (Letter("+"), Letter("-"))
+        or (below is None and above is None and written(base) in ctx.scope.names)
+    ):
         return None
     use = Use(ctx, base, list(nodes.items(below)), list(nodes.items(above)), base.accent, base.primes)
     value = word(use)

@@ -14,6 +14,7 @@ from verify.reading.formulas.meaning import algebra, functions
 from verify.reading.formulas.meaning.context import Context, placed
 from verify.reading.formulas.meaning.entries import arguments, is_argument, picked
 from verify.reading.formulas.meaning.names import decorated
+from verify.reading.formulas.meaning.respelling import holds_event, respelled
 from verify.reading.formulas.meaning.values import (
     PAIRS,
     Awaiting,
@@ -44,7 +45,7 @@ class _Factor:
 
 def product(ctx: Context, node: Product) -> Value:
     found: list[_Factor] = []
-    position = 0
+    node, position = respelled(ctx, node), 0
     while position < len(node.factors):
         factor, joint = node.factors[position], node.joints[position]
         if (
@@ -81,15 +82,17 @@ def _absorbs(ctx: Context, found: list[_Factor], factor: Node) -> bool:
     if isinstance(last.value, Awaiting) and (result := last.value.call(bracket)) is None:
         last = found[-1] = replace(last, value=placed(last.node, lambda: settled(last.value)))
     if result is None and isinstance(table := last.value, Term):
-        if (table.label is ones_like or table == identity() or is_literal(table, 1)) and _is_event(
+        if (table.label is ones_like or table == identity() or is_literal(table, 1)) and holds_event(
             ctx, bracket
         ):
             result = Indicator(ctx.statement(bracket))
         elif is_argument(ctx, table, bracket):
             # In T V(s) and P V(s, a), the entry is that of the whole product.
-            while len(found) > 1 and found[-1].joint in _IMPLICIT and _acts(found[-2]):
+            while len(found) > 1 and found[-1].joint in (*_IMPLICIT, "circ") and _acts(found[-2]):
                 found[-2:] = [replace(found[-2], value=_multiplied(ctx, [_settled(found[-2]), found[-1]]))]
             result = picked(ctx, as_term(found[-1].value), arguments(bracket.body))
+        elif not table.type.axes and isinstance(bracket.body, nodes.Listed | nodes.Given):
+            raise Unreadable(f"{table} is {table.type}, so it takes no arguments", last.node)
     if result is not None:
         found[-1] = replace(found[-1], value=decorated(ctx, result, nodes.items(below), nodes.items(above)))
     return result is not None
@@ -104,12 +107,6 @@ def _acts(factor: _Factor) -> bool:
     return isinstance(value, Operator) or (
         isinstance(value, Term) and value.type.rank > 1 and value.type.axes != PAIRS
     )
-
-
-def _is_event(ctx: Context, bracket: Bracket) -> bool:
-    if isinstance(bracket.body, nodes.Chain | nodes.Listed | nodes.Quantified):
-        return any(isinstance(each, nodes.Chain) for each in bracket.body.walk())
-    return nodes.letter_of(bracket.body) != "" and ctx.scope.names_event(bracket.body)
 
 
 def _with_denominators(ctx: Context, found: list[_Factor]) -> list[_Factor]:
@@ -211,6 +208,8 @@ def times(ctx: Context, x: Term, joint: str, y: Term) -> Term:
             raise Unreadable("nothing can be divided by a matrix", hint="multiply by its inverse, M^{-1}")
         return algebra.entrywise(truediv, x, y) if y.type.axes else x / y
     if not (x.type.axes and y.type.axes):
+        if joint == "circ":
+            raise Unreadable("∘ joins two operators or two vectors, and one of these is a number")
         return _scaled(x, y)
     if joint in ("odot", "circ"):
         return algebra.entrywise(mul, x, y)

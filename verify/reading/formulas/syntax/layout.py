@@ -47,6 +47,45 @@ def clauses(text: str, words: frozenset[str] = frozenset()) -> list[Clause]:
     return [clause for clause in found if clause.tokens]
 
 
+def with_trailing_ranges(found: list[Clause], assuming: bool) -> list[Clause]:
+    """In "γ^k ≤ 1, k ≥ 0" the second part says for which k. In a hypothesis, only a range of indices does."""
+    kept: list[Clause] = []
+    for clause in found:
+        names = _ranged_names(clause.tokens, assuming)
+        host = kept[-1] if kept and not _ranged_names(kept[-1].tokens, False) else None
+        if host and names and not clause.tails and names & _letters(host.tokens) and not clause.is_where:
+            host.tails.append((replace(clause.tokens[0], sort=Sort.KEY, text="all"), clause.tokens))
+        else:
+            kept.append(clause)
+    return kept
+
+
+def _letters(tokens: Tokens) -> set[str]:
+    return {token.text for token in tokens} | {
+        text for token in tokens for part in token.args for text in _letters(part)
+    }
+
+
+def _ranged_names(tokens: Tokens, only_indices: bool) -> set[str]:
+    """The names whose range this states, if that is all it states."""
+    runs, signs = split(tokens, lambda token: token.is_relation)
+    is_counting = any(token.sort is Sort.DOTS for token in tokens) and len(runs[0]) == 1
+    subject = runs[len(runs) == 3]
+    names = {token.text for token in subject if token.sort is Sort.NAME}
+    if (
+        not signs
+        or len(runs) > 3
+        or any(token.sort not in (Sort.NAME, Sort.MARK) or token.is_operator for token in subject)
+    ):
+        return set()
+    if is_counting or signs[0].text == "in":
+        return names if is_counting or not only_indices or names <= {"s", "a", "h"} else set()
+    limits = [token for run in runs if run is not subject for token in run]
+    is_plain = all(token.sort in (Sort.NUMBER, Sort.MARK) or token.text in "nHTK" for token in limits)
+    is_bound = all(sign.text[0] in "<>" for sign in signs) and len(subject) == 1
+    return names if is_plain and is_bound and not only_indices else set()
+
+
 def has_relation(text: str) -> bool:
     """Whether the text states anything. If it cannot be read at all, it may."""
     try:
@@ -164,7 +203,10 @@ def _without_remarks(row: list[Token], words: frozenset[str], text: str) -> tupl
         elif (
             token.sort is Sort.NAME
             and not (before and after is None and (apart or text[token.start : token.end].count(" ")))
-        ) or (after and after.is_operator):
+        ) or (
+            after
+            and (after.is_operator or (after.is_relation and not before and not REASON.match(token.text)))
+        ):
             kept.append(token)
         else:
             is_closed = token.text.endswith((")", "]"))
@@ -238,7 +280,8 @@ def _is_apart(earlier: Tokens, piece: Tokens, cuts: Tokens) -> bool:
     is_spacing = all(token.sort in _SPACING for token in cuts)
     if is_spacing and (piece[0].is_operator or piece[0].sort is Sort.KEY or earlier[-1].sort is Sort.KEY):
         return False
-    if any(token.is_mark("so") for token in cuts):
+    is_far = any(token.sort is Sort.GAP for token in cuts) and not is_spacing
+    if any(token.is_mark("so") for token in cuts) or (is_far and not _states(earlier)):
         return True
     if any(token.sort is Sort.ARROW for token in (*earlier, *piece)) or not _states(earlier):
         return False

@@ -15,6 +15,8 @@ _NUMBER = re.compile(
     r"(?:[1-9]\d{0,2}(?:(?:\{,\}|\\,)\d{3}|,000)+(?!\d)|\d+(?:\.\d+)?|\.\d+)(?:[eE]-\d{1,3}(?![\d.])|e\d{1,3}\b)?",
     re.ASCII,
 )
+# Outside brackets, a comma before three digits can only group thousands.
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?(?!\d)", re.ASCII)
 _LETTERS = re.compile(r"[A-Za-z]+")
 _COMMAND = re.compile(r"\\(?:(?:operatorname|tag|hspace)\*|[A-Za-z]+|.)", re.DOTALL)
 _SYMBOL = re.compile(r"<==?>|<==|==>|=/=|\.\.\.?|[<>:=~]=|=[>:]|->|(?<=\s)!=|\*\*|.", re.DOTALL)
@@ -39,7 +41,7 @@ def tokenize(text: str, words: frozenset[str] = frozenset()) -> list[Token]:
 class _Lexer:
     def __init__(self, text: str, words: frozenset[str]) -> None:
         self.text, self.words = text, words
-        self.at = self.depth = 0
+        self.at = self.depth = self.open = 0
         self.angle_closes_at = -1
 
     def until(self, closer: str) -> list[Token]:
@@ -69,6 +71,7 @@ class _Lexer:
         return found[0] if found else ""
 
     def _token(self, sort: Sort, text: str, start: int, *args: list[Token], note: str = "") -> list[Token]:
+        self.open += (sort is Sort.OPEN) - (sort is Sort.CLOSE)
         return [Token(sort, text, start, self.at, False, tuple(map(tuple, args)), note)]
 
     def _next(self, earlier: list[Token], single: bool = False) -> list[Token]:
@@ -83,7 +86,7 @@ class _Lexer:
             found = self._letters(earlier, single)
         elif not (
             character == "." and earlier and earlier[-1].ends_operand and self.text[start - 1] != " "
-        ) and (digits := self._take(_NUMBER)):
+        ) and (digits := (not self.open and self._take(_THOUSANDS)) or self._take(_NUMBER)):
             found = self._token(Sort.NUMBER, re.sub(r"[{},\\]", "", digits), start)
         elif character in "#-/<" and self.text[start - 1 : start].isspace() and self._take(_PLAIN_REASON):
             found = self._rest_of_row(start)

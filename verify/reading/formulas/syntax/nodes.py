@@ -1,5 +1,6 @@
 """The syntax tree. Two nodes are equal if they say the same, wherever they stand."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
@@ -174,3 +175,11 @@ def written(node: Node | None) -> str:
         case Node():
             return ",".join(map(written, node.children))
     return ""
+
+
+def plain_name(node: Node) -> str:
+    r"""A variable's name in reports: \hat{V}_0 is V_hat_0."""
+    base, below, above = scripts(node)
+    parts = [letter_of(base), getattr(base, "accent", ""), written(below), written(above).replace("*", "star")]
+    text = "_".join(filter(None, parts)).replace(r"\varepsilon", "eps") + "'" * getattr(base, "primes", 0)
+    return re.sub(r"\\math(?:rm)?|[\\{} ]", "", text)

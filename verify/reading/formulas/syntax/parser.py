@@ -204,6 +204,9 @@ class _Parser:
                 return Scripted(base, below, Letter("*", **_span([token])), may_multiply)
         if token.sort is not Sort.SCRIPT:
             return None
+        if token.text == "^" and above is None and len(marks) > 1 and marks[-1].text == r"\top":
+            first = [*marks[:-1], *[replace(token, sort=Sort.NUMBER, text="1")] * marks[-2].is_mark("-")]
+            return Scripted(Scripted(base, below, self._script(first, token)), None, Letter(r"\top"))
         script = self._script(marks, token)
         if token.text == "_" and below is None:
             return Scripted(base, script, above)
