@@ -247,6 +247,6 @@ def shape(term: Term) -> object:
 
     if term.label in (Op.MULTIPLY, Op.MATMUL):
         return ("product", *factors(term))
-    if term.label is Op.DIVIDE and all(isinstance(arg, Number) for arg in term.args):
-        return (term.args[0].label / term.args[1].label,)
+    if isinstance(term, Number) and term.label.denominator == 2:
+        return shape(Number(term.label.numerator) / 2)
     return (term.label, *map(shape, term.args))

@@ -15,7 +15,11 @@ DECLARED = r"x, y \in \mathbb R, \quad U, W \in \mathbb R^S"
 
 
 def scope_of(setting):
-    text = DECLARED + (r", \quad p, q \in \Delta(\mathcal S)" if setting == "algebra" else "")
+    text = DECLARED + (
+        r", \quad p, q \in \Delta(\mathcal S), \quad M \in \mathbb R^{n \times n}"
+        if setting == "algebra"
+        else ""
+    )
     return read(text, Scope(setting), assuming=True).scope
 
 
@@ -32,6 +36,8 @@ def rows(heading):
 SPELLED = [(found[1], meaning, spellings) for found, meaning, spellings in rows(r"\(`(\w+)`\)")]
 # These serve other symbols' definitions, or one result's statement, and have no notation of their own.
 UNWRITTEN = {"invertible", "mean_reward"}
+# These describe a learning algorithm's own run, which none of the six settings has.
+OF_ONE_ALGORITHM = {"learners", "interaction"}
 
 
 @pytest.mark.parametrize(("setting", "meaning", "spellings"), SPELLED, ids=[row[1] for row in SPELLED])
@@ -52,6 +58,7 @@ def test_every_symbol_of_the_vocabulary_can_be_written():
     modules = [
         importlib.import_module(f"theorems.vocabulary.{each.name}")
         for each in pkgutil.iter_modules(theorems.vocabulary.__path__)
+        if each.name not in OF_ONE_ALGORITHM
     ]
     symbols = {each.name for module in modules for each in vars(module).values() if isinstance(each, Symbol)}
     terms = [expression(spellings[0], scope_of(setting)) for setting, _, spellings in SPELLED]

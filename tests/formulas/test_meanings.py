@@ -107,6 +107,15 @@ PAIRS = [
     ),
     ("mdp", [], r"V^\pi(s_0) = \mathbb E_\pi[\sum_t \gamma^t r(s_t, a_t)]", r"V^\pi(s) = \mathbb E_\pi[G_0]"),
     ("episodic", ["W_{H+1} := 0", r"W_h := \mathcal T_h W_{h+1}"], "W_h = V_h^*", "W_h = V_{h+1}^*"),
+    (
+        "mdp",
+        [],
+        r"\sum_k \gamma^k \|(P^\pi)^k\|_\infty = \frac{1}{1-\gamma}",
+        r"\sum_k \gamma^k \|(P^\pi)^k r^\pi\|_\infty \le \|V^\pi\|_\infty",
+    ),
+    ("mdp", [], r"\mathbb E_{a \sim \pi}[1 / \pi(a|s)] \le A", r"\mathbb E_{a \sim \pi}[1 / \pi(a|s)] = A"),
+    ("algebra", [], r"\lceil \log_2 8 \rceil = 3", r"\log_2 n \le \ln n"),
+    ("samples", [r"|X_i| \le 3"], r"\mu \le 3", r"\mu \le 1"),
     ("samples", [r"X_i \in [-1, 1]"], r"|\mu| \le 1", r"\mu \ge 0"),
 ]
 

@@ -94,7 +94,14 @@ def test_what_follows_where_is_defined_first():
 
 @pytest.mark.parametrize(
     "text",
-    [r"x \lesssim y", r"x = O(y)", r"x \le \tilde O(\sqrt{\text{the size}})", r"x \to 0", r"\lim_{k} x = 0"],
+    [
+        r"x \lesssim y",
+        r"x = O(y)",
+        r"x \le \tilde O(\sqrt{\text{the size}})",
+        r"x \to 0",
+        r"\max_{0 \le p \le 1} p (1 - p) = 1/4",
+        r"\lim_{k} x = 0",
+    ],
 )
 def test_a_step_that_no_instance_can_refute_is_qualitative(text):
     assert [each.form for each in read(text, SCOPE).relations] == [Form.QUALITATIVE]

@@ -149,7 +149,11 @@ class _Printer:
             while table.label is Op.ENTRY:
                 table, indices = table.args[0], [table.args[1], *indices]
             return self._entry(table, indices)
-        if op is Op.MATMUL and not term.type.axes and not any(part.label is Op.TRANSPOSE for part in args[0].walk()):
+        if (
+            op is Op.MATMUL
+            and not term.type.axes
+            and not any(part.label is Op.TRANSPOSE for part in args[0].walk())
+        ):
             return self._fill(self._pick(r"\langle #1, #2 \rangle", "⟨#1, #2⟩"), args), Binding.ATOM
         template, tighter = self._pick(op.latex, op.text), Binding(min(op.binding + 1, Binding.ATOM))
         if op.binding in (Binding.POWER, Binding.CONNECTIVE, Binding.IMPLICATION) or op is Op.NEGATE:

@@ -1,5 +1,7 @@
 """Counting, entropy and the constant tables: what a derivation uses beside the catalogue's own words."""
 
+from fractions import Fraction
+
 from theorems.language import (
     INTEGER,
     Equal,
@@ -12,6 +14,7 @@ from theorems.language import (
     Table,
     Term,
     Variable,
+    floor,
     log,
     oo,
     symbol,
@@ -36,6 +39,14 @@ def binomial(m: Term, chosen: Term) -> Term:
 def weighted_log(weight: Term, x: Term) -> Term:
     """0 log 0 is 0."""
     return If(Equal(weight, 0), 0, weight * log(x))
+
+
+@symbol(r"\log_{#2}\left(#1\right)")
+def log_to_base(x: Term, base: Term) -> Term:
+    """At a power of the base it is an integer, which a quotient of two rounded logarithms cannot show."""
+    quotient = log(x) / log(base)
+    nearest = floor(quotient + Fraction(1, 2))
+    return If(Equal(base**nearest, x) & (x > 0), nearest, quotient) if not x.type.axes else quotient
 
 
 def _surprise(p: Term, q: Term) -> Term:

@@ -6,10 +6,9 @@ from fractions import Fraction
 from functools import lru_cache, reduce
 from math import factorial as count_orders
 
-from theorems.language import INTEGER, PI, REAL, If, Min, Number, Sum, Term, Type, Variable, exp, oo
+from theorems.language import INTEGER, PI, REAL, If, Number, Sum, Term, Type, Variable, exp, oo
 from theorems.language.binders import ALWAYS, Fold, Reduce
 from theorems.language.operators import Op
-from theorems.vocabulary.common import indices_of
 from theorems.vocabulary.elementary import factorial
 from theorems.vocabulary.norms import induced_sup_norm, sup_norm, table_sup_norm, vector_sup_norm
 from verify.evaluation.geometric import Geometric, NotGeometric, line_of, summands, summed
@@ -155,60 +154,44 @@ def _zeta(p: Term, first: Term) -> Term:
 
 
 def _of_norms(k: Variable, start: Term, body: Term) -> Term:
-    """Σ c_k ‖M^k x‖, where each norm lies between two geometric sequences."""
+    """Σ c_k ‖M^k x‖. Its tail is at least ‖Σ c_k M^k x‖, and each norm at most ‖M‖ times the last."""
     factors = list(_factors(body))
     norms = (induced_sup_norm, vector_sup_norm, table_sup_norm, Op.ABS)
     norm = next((x for x, power in factors if x.label in norms and power > 0 and k in x.variables), None)
     if norm is None or body.type.axes:
         raise NotGeometric
     factors.remove((norm, 1))
-    weight, head = _product(factors), _ZERO + 0
-    high, low = _most(norm.args[0], k), _least(norm.args[0], k)
-    if low == _ZERO:
-        head = Sum(k, body, over=(start, start + (_TERMS_BEFORE_A_TAIL - 1)))
-        start = start + _TERMS_BEFORE_A_TAIL
-    upper, lower = (_geometric(k, start, _most(weight, k) * each) for each in (high, low))
-    middle = _geometric(k, start, weight * (high + low) / 2)
-    # The bounds are for the powers from 0 on.
-    return If(start >= 0, Enclosure.build(None, head + middle, abs(upper - lower) / 2), _ONE / 0)
+    weight, (x,) = _product(factors), norm.args
+    tail = start if x.type.is_square else start + _TERMS_BEFORE_A_TAIL
+    size, most = _most(weight, k, tail), _most(x, k, tail)
+    upper, lower = _geometric(k, tail, size * most), norm.func(_geometric(k, tail, size * x))
+    # Weights below 0 count against both bounds.
+    negative = abs(upper - _geometric(k, tail, weight * most))
+    middle = Sum(k, body, over=(start, tail - 1)) + (upper + lower) / 2
+    return Enclosure.build(None, middle, abs(upper - lower) / 2 + negative)
 
 
-def _most(x: Term, k: Variable) -> Term:
-    """At least the sup norm of x."""
-    if k not in x.variables:
-        if x.type.rank > 2:
-            raise NotGeometric
+def _most(x: Term, k: Variable, first: Term) -> Term:
+    """At least the sup norm of x, for every k from `first` on. For a product of numbers it is exact."""
+    if k not in x.variables and x.type.rank <= 2:
         return sup_norm(x) if x.type.axes else abs(x)
     match x.label, x.args:
-        case ((Op.ADD | Op.SUBTRACT), (left, right)) if left.type.axes == right.type.axes:
-            return _most(left, k) + _most(right, k)
-        case Op.MATMUL, (left, right) if left.type.is_square and (
-            right.type.rank == 1 or right.type.is_square
+        case Op.MATRIX_POWER, (base, exponent) if k not in base.variables and exponent == k:
+            return sup_norm(base**first) * sup_norm(base) ** (k - first)
+        case Op.MATMUL, (left, right) if (
+            left.label is Op.MATRIX_POWER and k not in right.variables and right.type.rank == 1
         ):
-            return _most(left, k) * _most(right, k)
+            base, exponent = left.args
+            if k not in base.variables and exponent == k:
+                return sup_norm(base**first @ right) * sup_norm(base) ** (k - first)
         case Op.MULTIPLY, (left, right):
-            return _most(left, k) * _most(right, k)
+            return _most(left, k, first) * _most(right, k, first)
         case Op.DIVIDE, (top, bottom) if k not in bottom.variables:
-            return _most(top, k) / abs(bottom)
-        case ((Op.POWER | Op.MATRIX_POWER), (base, exponent)) if k not in base.variables:
-            return _most(base, k) ** exponent if not base.type.axes or exponent == k else _refuse()
-        case ((Op.ENTRY | Op.NEGATE), (table, *at)) if not any(k in each.variables for each in at):
-            return _most(table, k)
-    return _refuse()
-
-
-def _least(x: Term, k: Variable) -> Term:
-    """At most the sup norm of x: a power of a nonnegative matrix has the power of its least row sum."""
-    if x.label is Op.MULTIPLY and not x.args[0].type.axes and x.args[0].label is Op.POWER:
-        rest = _least(x.args[1], k)
-        return rest if rest == _ZERO else _most(x.args[0], k) * rest
-    if x.label is not Op.MATRIX_POWER:
-        return _ZERO
-    matrix, (row, column) = x.args[0], (each.primed().primed() for each in indices_of(*x.type.axes))
-    if {row, column} & set(matrix.variables):
-        return _ZERO
-    return If(matrix >= 0, Min(row, Sum(column, matrix[row, column])), 0) ** k
-
-
-def _refuse() -> Term:
+            return _most(top, k, first) / abs(bottom)
+        case Op.POWER, (base, exponent) if k not in base.variables and not base.type.axes:
+            return abs(base) ** exponent
+        case ((Op.ENTRY | Op.NEGATE), (table, *at)) if (
+            not any(k in each.variables for each in at) and table.type.rank < 2
+        ):
+            return _most(table, k, first)
     raise NotGeometric

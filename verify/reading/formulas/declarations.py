@@ -7,7 +7,6 @@ from theorems.language import INTEGER, REAL, IndexSet, Kind, Number, Term, Type,
 from theorems.language.operators import Op
 from theorems.vocabulary.common import A, Actions, S, States
 from verify.reading.formulas.errors import Qualitative, Unreadable
-from verify.reading.formulas.syntax.nodes import plain_name
 from verify.reading.formulas.meaning import sets
 from verify.reading.formulas.meaning.context import Context
 from verify.reading.formulas.meaning.entries import arguments, is_deterministic, subscripts
@@ -17,7 +16,7 @@ from verify.reading.formulas.meaning.sets import Domain
 from verify.reading.formulas.meaning.values import PAIRS, Known
 from verify.reading.formulas.scope import Scope
 from verify.reading.formulas.syntax import nodes
-from verify.reading.formulas.syntax.nodes import DOTS, Bracket, Letter, Node, letter_of, written
+from verify.reading.formulas.syntax.nodes import DOTS, Bracket, Letter, Node, letter_of, plain_name, written
 
 _VECTORS = ("U", "V", "W", "u", "v", "w", "f", "g", r"\Phi")
 
@@ -178,11 +177,7 @@ def _is_kept(node: Node, old: Term, domain: Domain, scope: Scope) -> bool:
 def _narrowed(old: Term, domain: Domain, scope: Scope) -> Declared:
     if domain.is_policy or (domain.is_law and scope.is_law(old)):
         return Declared(scope)
-    table = old
-    while (
-        table.label is Op.ENTRY and isinstance(table.args[1], Variable) and table.args[1] not in scope.fixed
-    ):
-        table = table.args[0]
+    table = _table_of(old, scope)
     if table in scope.lexicon.ranged and domain.type.kind is Kind.REAL and not domain.type.axes:
         conditions = domain.conditions(scope.lexicon.ranged[table])
         ends = [each.args[1] for each in conditions if each.label in (Op.LE, Op.GE)]
@@ -190,6 +185,31 @@ def _narrowed(old: Term, domain: Domain, scope: Scope) -> Declared:
             return Declared(scope, () if len(ends) == 2 else tuple(conditions))
         return Declared(replace(scope, without=("unit-range",)), tuple(conditions))
     return Declared(scope, tuple(domain.conditions(old)))
+
+
+def widened(statements: Sequence[Term], scope: Scope) -> Scope:
+    """Bounds on both sides of the samples or rewards, as in |X_i| ≤ 3, replace the setting's [0, 1]."""
+    ends: dict[tuple[Term, bool], Term] = {}
+    for each in (each for each in statements if each.label in (Op.LE, Op.GE)):
+        small, large = each.args if each.label is Op.LE else each.args[::-1]
+        if small.label is Op.ABS:
+            ends |= {
+                (_table_of(small.args[0], scope), False): -large,
+                (_table_of(small.args[0], scope), True): large,
+            }
+        ends |= {(_table_of(large, scope), False): small, (_table_of(small, scope), True): large}
+    for table in (table for table, same in scope.lexicon.ranged.items() if same == table):
+        low, high = ends.get((table, False)), ends.get((table, True))
+        if low is not None and high is not None and (low, high) != (Number(0), Number(1)):
+            return replace(scope, without=("unit-range",))
+    return scope
+
+
+def _table_of(term: Term, scope: Scope) -> Term:
+    """The table, if this is any entry of it."""
+    while term.label is Op.ENTRY and isinstance(term.args[1], Variable) and term.args[1] not in scope.fixed:
+        term = term.args[0]
+    return term
 
 
 def _domain(node: Node, scope: Scope) -> Domain:
@@ -261,9 +281,21 @@ def bounded(sides: Sequence[Node], scope: Scope) -> Declared:
             elif letter_of(node) not in ("U", "V", "W", "Q") and (is_alone or not _is_applied(node, sides)):
                 axes = ()
             name, indices = _indexed(node, done.scope)
-            scope_after, _ = with_variable(name, REAL.over(*indices, *axes), done.scope)
+            scope_after, _ = with_variable(
+                name, (INTEGER if _is_a_count(node, sides) else REAL).over(*indices, *axes), done.scope
+            )
             done = done.then(Declared(scope_after, (), (written(name),)))
     return done
+
+
+def _is_a_count(node: Node, sides: Sequence[Node]) -> bool:
+    """As in M ≥ 1."""
+    least = [side.value for side in sides if isinstance(side, nodes.Numeral) and side.places is None]
+    return (
+        written(node) in ("i", "j", "m", "M", "N", r"\ell")
+        and sides[0] == node
+        and any(each >= 1 for each in least)
+    )
 
 
 def _is_applied(node: Node, sides: Sequence[Node]) -> bool:

@@ -11,7 +11,6 @@ from theorems.vocabulary.common import Actions, States
 from theorems.vocabulary.elementary import first_maximiser
 from verify.reading.formulas.declarations import Declared, is_name, meaning_of, usual_type, with_variable
 from verify.reading.formulas.errors import PastLimit, Unreadable
-from verify.reading.formulas.syntax.nodes import plain_name
 from verify.reading.formulas.meaning import algebra, folds
 from verify.reading.formulas.meaning.context import Context
 from verify.reading.formulas.meaning.entries import (
@@ -36,7 +35,16 @@ from verify.reading.formulas.meaning.values import (
 )
 from verify.reading.formulas.scope import Scope
 from verify.reading.formulas.syntax import nodes
-from verify.reading.formulas.syntax.nodes import Bracket, Letter, Node, Numeral, Terms, letter_of, written
+from verify.reading.formulas.syntax.nodes import (
+    Bracket,
+    Letter,
+    Node,
+    Numeral,
+    Terms,
+    letter_of,
+    plain_name,
+    written,
+)
 
 _COUNTERS = ("i", "j", "k", "m", "n", "t", "h", "l", "T", "H", "N", r"\ell")
 _OPERANDS = ("U", "V", "W", "Q", "u", "v", "q", "f")

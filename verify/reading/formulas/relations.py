@@ -159,6 +159,10 @@ class _Reader:
             found = [self._tried(whole, self._compound, tokens)]
         else:
             found = self._chain(runs, signs, blanks, mode)
+            if mode.assuming and not conditions.given:
+                self.scope = declarations.widened(
+                    [each.statement for each in found if each.statement is not None], self.scope
+                )
         found = [
             self._tried(each, self._conditioned, conditions, mode) if each.statement is not None else each
             for each in found

@@ -94,6 +94,7 @@ def _reward(use: Use) -> Value | None:
     (_, r), policy = _model(use), use.take_policy()
     if not use.below and policy is None:
         return r if use.letter.text == "r" else None
+    is_shifted = bool(use.below) and isinstance(use.below[0], nodes.Terms)
     stage = _stage(use)
     if policy is not None:
         return mdp.policy_rewards(r[stage], _at_stage(policy, stage))
@@ -101,12 +102,10 @@ def _reward(use: Use) -> Value | None:
         return r[stage]
 
     def paid() -> Term:
-        is_late = use.letter.text == "R" and not use.ctx.doubt("R_h")
-        return (
-            trajectories.reward(stage)
-            if is_late
-            else r[stage, trajectories.state(stage), trajectories.action(stage)]
-        )
+        if use.letter.text == "R":
+            # Stage h pays R_{h+1}, which most books write as R_h.
+            return trajectories.reward(stage if is_shifted != bool(use.ctx.doubt("R_h")) else stage + 1)
+        return r[stage, trajectories.state(stage), trajectories.action(stage)]
 
     def call(bracket: nodes.Bracket) -> Term | None:
         given = arguments(bracket.body)

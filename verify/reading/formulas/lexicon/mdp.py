@@ -22,9 +22,16 @@ from verify.reading.formulas.lexicon.words import (
 )
 from verify.reading.formulas.meaning.entries import arguments, picked
 from verify.reading.formulas.meaning.values import PAIRS, Awaiting, Operator, Value
-from verify.reading.formulas.syntax.nodes import plain_name
 from verify.reading.formulas.syntax import nodes
-from verify.reading.formulas.syntax.nodes import Bracket, Letter, Node, Numeral, letter_of, written
+from verify.reading.formulas.syntax.nodes import (
+    Bracket,
+    Letter,
+    Node,
+    Numeral,
+    letter_of,
+    plain_name,
+    written,
+)
 
 _MODELS = ("M", r"\mathcal{M}", "P")
 

@@ -13,11 +13,10 @@ from theorems.vocabulary import common, mdp
 from theorems.vocabulary.common import States
 from verify.reading.formulas.errors import Unreadable
 from verify.reading.formulas.meaning import algebra
-from verify.reading.formulas.meaning.values import Awaiting, Value, fresh_indices
 from verify.reading.formulas.meaning.entries import index_term
-from verify.reading.formulas.syntax.nodes import plain_name
+from verify.reading.formulas.meaning.values import Awaiting, Value, fresh_indices
 from verify.reading.formulas.syntax import nodes
-from verify.reading.formulas.syntax.nodes import STAR, Bracket, Letter, Node, Scripted, written
+from verify.reading.formulas.syntax.nodes import STAR, Bracket, Letter, Node, Scripted, plain_name, written
 
 if TYPE_CHECKING:
     from verify.reading.formulas.meaning.context import Context

@@ -26,7 +26,7 @@ from theorems.vocabulary.mdp import KERNEL, policy_rewards, policy_transitions
 from theorems.vocabulary.norms import identity
 from theorems.vocabulary.rewards import Rewards, reward_values
 from verify.reading.formulas.errors import Unreadable
-from verify.reading.formulas.meaning.values import PAIRS, fresh_indices, is_literal
+from verify.reading.formulas.meaning.values import PAIRS, entry, fresh_indices, is_literal
 
 COMPARISONS: dict[str, Callable[[Term, Term], Term]] = {
     "=": Equal,
@@ -135,7 +135,7 @@ def entrywise(combine: Callable[[Term, Term], Term], x: Term, y: Term) -> Term:
     x, y = matched(x, y)
     at = fresh_indices(max(x.type.axes, y.type.axes, key=len), x, y)
     return (
-        Table(at, combine(*(each[at] if each.type.axes else each for each in (x, y))))
+        Table(at, combine(*(entry(each, *at) if each.type.axes else each for each in (x, y))))
         if at
         else combine(x, y)
     )
@@ -148,7 +148,7 @@ def inner(x: Term, y: Term) -> Term:
     if x.type.rank < 2:
         return x @ y if x.type.axes else x * y
     at = fresh_indices(x.type.axes, x, y)
-    return Sum(at, x[at] * y[at])
+    return Sum(at, entry(x, *at) * entry(y, *at))
 
 
 def is_row(term: Term) -> bool:

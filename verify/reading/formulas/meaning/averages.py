@@ -18,12 +18,13 @@ from verify.reading.formulas.meaning.draws import (
     Source,
     drawn,
     implied_draws,
+    may_be_undefined,
     source_of,
     summed,
     time_of,
 )
 from verify.reading.formulas.meaning.entries import picked
-from verify.reading.formulas.meaning.values import PAIRS
+from verify.reading.formulas.meaning.values import PAIRS, entry, fresh_indices
 from verify.reading.formulas.syntax import nodes
 from verify.reading.formulas.syntax.nodes import Chain, Given, Letter, Node, letter_of
 
@@ -94,6 +95,10 @@ def _under_law(ctx: Context, word: str, source: Source, name: Node, body: Node) 
         return law @ parts[0] if word == "E" else law @ parts[0] ** 2 - (law @ parts[0]) ** 2
     if any(x.type.axes != law.type.axes for x in parts):
         raise Unreadable(f"the law is {law.type}, and what is averaged is {parts[0].type}", body)
+    at = fresh_indices(law.type.axes, law, *parts)
+    entries = [entry(x, *at) for x in parts]
+    if any(may_be_undefined(x, at) for x in entries):
+        return _moments(word, lambda x: summed([Draw(at, entry(law, *at))], x), entries)
     return _moments(word, lambda x: mean_under(law, x), parts)
 
 

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass, field, replace
 
-from theorems.language import Sum, Term, Variable
+from theorems.language import Equal, Sum, Term, Variable
+from theorems.language.binders import ALWAYS
+from theorems.language.operators import Op
 from theorems.vocabulary import episodic, mdp
 from theorems.vocabulary.common import Actions, States
 from verify.reading.formulas.errors import Unreadable
-from verify.reading.formulas.syntax.nodes import plain_name
 from verify.reading.formulas.meaning import sets
 from verify.reading.formulas.meaning.context import Context
-from verify.reading.formulas.meaning.entries import entry
-from verify.reading.formulas.meaning.values import PAIRS
+from verify.reading.formulas.meaning.values import PAIRS, entry
 from verify.reading.formulas.syntax import nodes
-from verify.reading.formulas.syntax.nodes import Chain, Letter, Node, letter_of, written
+from verify.reading.formulas.syntax.nodes import Chain, Letter, Node, letter_of, plain_name, written
 
 _ON_PAIRS = {mdp.state_occupancy: mdp.occupancy, episodic.stage_state_occupancy: episodic.stage_occupancy}
 _MODELS = ("M", r"\mathcal{M}", "P", "p", r"\tau")
@@ -42,9 +42,19 @@ class Draw:
     weight: Term
 
 
+def may_be_undefined(x: Term, variables: tuple[Variable, ...]) -> bool:
+    """If so, what has chance 0 must be left out of its mean, and not be multiplied by 0."""
+    risky = (part.args[-1] for part in x.walk() if part.label in (Op.DIVIDE, Op.LOG))
+    return any(set(variables) & set(part.variables) for part in risky)
+
+
 def summed(draws: list[Draw], x: Term) -> Term:
     for draw in reversed(draws):
-        x = Sum(draw.variables, draw.weight * x)
+        x = Sum(
+            draw.variables,
+            draw.weight * x,
+            where=~Equal(draw.weight, 0) if may_be_undefined(x, draw.variables) else ALWAYS,
+        )
     return x
 
 

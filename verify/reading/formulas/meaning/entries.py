@@ -8,11 +8,10 @@ from theorems.vocabulary.common import Actions, Stages, States
 from theorems.vocabulary.elementary import ordinal, position
 from theorems.vocabulary.optimal import greedy
 from verify.reading.formulas.errors import Unreadable
-from verify.reading.formulas.syntax.nodes import plain_name
 from verify.reading.formulas.meaning.context import Context, placed
-from verify.reading.formulas.meaning.values import PAIRS, fresh_indices
+from verify.reading.formulas.meaning.values import PAIRS, entry, fresh_indices
 from verify.reading.formulas.syntax import nodes
-from verify.reading.formulas.syntax.nodes import SLOT, Bracket, Given, Letter, Node
+from verify.reading.formulas.syntax.nodes import SLOT, Bracket, Given, Letter, Node, plain_name
 
 
 def arguments(body: Node) -> tuple[Node, ...]:
@@ -35,13 +34,6 @@ def subscripts(below: Sequence[Node], rank: int) -> tuple[Node, ...]:
     listed = [each for node in below for each in _flat(node)]
     parts = [part for node in listed for part in nodes.factors(node)]
     return tuple(parts if len(parts) <= rank and all(isinstance(part, Letter) for part in parts) else listed)
-
-
-def entry(table: Term, at: Term) -> Term:
-    """`table[at]`. A table that was defined entry by entry gives its formula."""
-    if isinstance(table, Table) and table.args[0].type.accepts(at.type):
-        return table.body.substitute({table.args[0]: at})
-    return table[at]
 
 
 def tabulated(indices: Sequence[Variable], body: Term) -> Term:

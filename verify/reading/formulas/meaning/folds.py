@@ -21,13 +21,12 @@ from theorems.vocabulary import episodic, mdp
 from theorems.vocabulary.elementary import first_maximiser, ordinal, position
 from theorems.vocabulary.optimal import max_over_deterministic
 from verify.reading.formulas.errors import Qualitative, Unreadable
-from verify.reading.formulas.syntax.nodes import plain_name
 from verify.reading.formulas.meaning import algebra, sets
 from verify.reading.formulas.meaning.context import Context
 from verify.reading.formulas.meaning.entries import tabulated
 from verify.reading.formulas.meaning.values import PAIRS, fresh_indices
 from verify.reading.formulas.syntax import nodes
-from verify.reading.formulas.syntax.nodes import DOTS, Chain, Given, Node, letter_of, written
+from verify.reading.formulas.syntax.nodes import DOTS, Chain, Given, Node, letter_of, plain_name, written
 
 FOLDS = {
     r"\sum": Fold.SUM,
@@ -58,6 +57,7 @@ class Binder:
     within: Node | None = None
     limits: list[tuple[str, Node]] = field(default_factory=list)
     conditions: list[Node] = field(default_factory=list)
+    is_counted: bool = False
 
 
 def binders(ctx: Context, below: Node, above: Node | None = None) -> list[Binder]:
@@ -77,6 +77,7 @@ def binders(ctx: Context, below: Node, above: Node | None = None) -> list[Binder
             each.limits = [(">=" if sign == "=" else sign, end) for sign, end in each.limits] + [
                 ("<=", above)
             ]
+            each.is_counted = True
     return found
 
 
@@ -221,11 +222,7 @@ def bound(ctx: Context, kind: Fold, binder: Binder, body_in: Callable[[Context],
     if (within and within.is_policy) or (not within and ctx.scope.names_policy(binder.name)):
         return _over_policies(ctx, kind, binder, body_in)
     if within and within.type.kind is not Kind.INTEGER:
-        raise Qualitative(
-            "a range of real numbers cannot be searched in full",
-            binder.name,
-            "state it for one arbitrary value",
-        )
+        raise _real_range(binder)
     usual = lexicon.bound.get(letter_of(binder.name))
     low, high = within.ends if within and within.ends else (None, None)
     conditions = list(binder.conditions)
@@ -278,6 +275,8 @@ def bound(ctx: Context, kind: Fold, binder: Binder, body_in: Callable[[Context],
             and (axis_of(variable, *parts) or lexicon.policy is None)
         ):
             low, high = Number(1) if low is None else low, size(guess) if high is None else high
+    if not axis and not within and kind not in (Fold.SUM, Fold.PRODUCT) and not _is_a_count(binder, high):
+        raise _real_range(binder)
     if axis:
         low, high = ends(axis)
     elif low is None and high is None and not (kind is Fold.SUM and letter_of(binder.name) in "tk"):
@@ -289,6 +288,21 @@ def bound(ctx: Context, kind: Fold, binder: Binder, body_in: Callable[[Context],
             0 if high is None or (letter_of(binder.name) in "tk" and ctx.doubt(("from", name)) == 0) else 1
         )
     return Reduce.build(kind, variable, low, oo if high is None else high, *parts)
+
+
+def _is_a_count(binder: Binder, high: Term | None) -> bool:
+    """Whether a maximum or a quantifier over this letter runs through integers, and not through reals."""
+    is_a_time = letter_of(binder.name) in ("t", "s", r"\tau") and high is not None and bool(high.variables)
+    return (
+        binder.is_counted
+        or is_a_time
+        or letter_of(binder.name) in ("i", "j", "k", "l", "m", "n", "h", r"\ell")
+    )
+
+
+def _real_range(binder: Binder) -> Qualitative:
+    cause = "a range of real numbers cannot be searched in full"
+    return Qualitative(cause, binder.name, "state the step for one arbitrary value")
 
 
 def _rounded(limit: Term, upwards: bool, strict: bool) -> Term:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from theorems.language import Equal, Indicator, Table, Term, ceiling, exp, floor, larger, log, rank, smaller
-from theorems.vocabulary.elementary import divergence
+from theorems.vocabulary.elementary import divergence, log_to_base
 from theorems.vocabulary.norms import span
 from verify.reading.formulas.errors import Qualitative, Unreadable
 from verify.reading.formulas.meaning import algebra, averages, folds, norms, series
@@ -174,7 +174,7 @@ def _value(ctx: Context, word: str, head: Node, argument: Node) -> Value:
         if below is not None:
             if word != r"\log":
                 raise Unreadable(f"{word} takes no subscript", below)
-            value = value / log(ctx.quantity(below))
+            value = value if nodes.written(below) == "e" else log_to_base(x, ctx.quantity(below))
         if above is not None and not isinstance(above, Numeral | nodes.Built):
             raise Unreadable(f"a power on {word} itself is ambiguous", above, f"write ({word}(x))^p")
     return decorated(ctx, value, (), nodes.items(above))

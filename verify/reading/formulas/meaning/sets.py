@@ -28,8 +28,7 @@ from theorems.vocabulary.probability import is_bernoulli
 from verify.reading.formulas.errors import Unreadable
 from verify.reading.formulas.meaning import algebra
 from verify.reading.formulas.meaning.context import Context
-from verify.reading.formulas.meaning.entries import entry
-from verify.reading.formulas.meaning.values import PAIRS, fresh_indices
+from verify.reading.formulas.meaning.values import PAIRS, entry, fresh_indices
 from verify.reading.formulas.syntax import nodes
 from verify.reading.formulas.syntax.nodes import (
     DOTS,

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
-from theorems.language import INTEGER, IndexSet, Iterate, Number, Term, Variable
-from theorems.language.term import Name
+from theorems.language import INTEGER, IndexSet, Iterate, Number, Table, Term, Variable
 from theorems.vocabulary.common import Actions, States, indices_of
 from verify.reading.formulas.errors import Unreadable
 from verify.reading.formulas.syntax.nodes import Bracket, Node
@@ -96,5 +95,9 @@ def fresh_indices(axes: tuple[IndexSet, ...], *around: Term) -> tuple[Variable, 
     return tuple(found)
 
 
-def retyped(variable: Variable, like: Variable) -> Variable:
-    return Variable.build(Name(variable.name, like.type, variable.label.latex))
+def entry(table: Term, *at: Term) -> Term:
+    """`table[at]`. A table that was defined entry by entry gives its formula."""
+    for each in at:
+        is_formula = isinstance(table, Table) and table.args[0].type.accepts(each.type)
+        table = table.args[-1].substitute({table.args[0]: each}) if is_formula else table[each]
+    return table

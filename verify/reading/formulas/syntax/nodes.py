@@ -180,6 +180,11 @@ def written(node: Node | None) -> str:
 def plain_name(node: Node) -> str:
     r"""A variable's name in reports: \hat{V}_0 is V_hat_0."""
     base, below, above = scripts(node)
-    parts = [letter_of(base), getattr(base, "accent", ""), written(below), written(above).replace("*", "star")]
+    parts = [
+        letter_of(base),
+        getattr(base, "accent", ""),
+        written(below),
+        written(above).replace("*", "star"),
+    ]
     text = "_".join(filter(None, parts)).replace(r"\varepsilon", "eps") + "'" * getattr(base, "primes", 0)
     return re.sub(r"\\math(?:rm)?|[\\{} ]", "", text)
