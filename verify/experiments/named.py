@@ -44,6 +44,9 @@ class NamedPlay(Play):
             K.name: (1,) * is_assumed + (2, 2, 2, 3, 3, 4, 8),
             T.name: _ROUNDS,
         }
+        if rewards is Rewards.COUPLED:
+            # The algorithm sees one arm a round, so their coupling is not worth a long look.
+            self.ladders = {Atoms.size: (2,), K.name: (2,), T.name: _ROUNDS[:3]}
         if algorithm is EPSILON_GREEDY:
             self.conditions += a_chance(exploration)
 

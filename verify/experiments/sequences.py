@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from theorems.language import REAL, Equal, IndexSet, Indicator, Sum, Table, Term, Variable, floor, index, size
-from theorems.vocabulary.common import Samples, n
+from theorems.vocabulary.common import Samples, delta, n
 from theorems.vocabulary.probability import Atoms, atom
 from theorems.vocabulary.samples import X, foreseen, i, prefix_mean
 from verify.evaluation.batch import Batch, Sizes
@@ -113,6 +113,12 @@ class Unequal(Sequences):
 
     def marginals(self, batch: Batch) -> Array:
         return as_laws(batch.values[each_law])
+
+    def landmarks(self) -> list[Landmark]:
+        """Sure samples that change from the second value to the first halfway."""
+        steps = np.eye(2)[[1, 0]].repeat(32, axis=0)
+        given = {each_law: np.tile(steps, (4, 1, 1)), self.laws.values: np.tile([0.0, 1.0], (4, 1))}
+        return [Landmark({Atoms.size: 2, n.name: 64}, 4, given | {delta: np.array([0.05, 0.1, 0.25, 0.5])})]
 
 
 class Repeated(Sequences):

@@ -1,7 +1,7 @@
 """An adversary watches a two-valued stream, and stops it when that harms the claim most."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from theorems.claim import Claim
 from theorems.language import INTEGER, TRUTH, Equal, Kind, Term, Variable, oo, size
 from theorems.language.binders import Fold, Iterate, Reduce
 from theorems.language.operators import AVERAGES, Op
-from theorems.vocabulary.common import Samples, delta, n
+from theorems.vocabulary.common import Samples, T, delta, gamma, n
 from theorems.vocabulary.probability import Atoms
 from verify.evaluation.batch import Batch, Sizes
 from verify.evaluation.evaluator import Evaluator
@@ -82,19 +82,19 @@ class Stopping(Experiment):
         return 8 * self.outcome_count(sizes)
 
     def fair_coins(self, length: Variable, values: Mapping[Variable, Array]) -> list[Landmark]:
-        """Long looks at a fair coin, at the usual levels, unless each look is itself a long computation."""
+        """Long looks at a fair coin, at the usual levels. The longest is left out if each look is dear."""
         parts = unfolded(self.aim.payoff, self.supplies, self.restate)
         ends = [x.outside[1] for x in parts if isinstance(x, Reduce | Iterate)]
-        if any(end == oo or length in end.variables for end in ends):
-            return []
+        is_dear = any(end == oo or length in end.variables for end in ends)
+        # With no discount and one round, a claim about an MDP or an agent is at its nearest to one mean.
+        given = {gamma: np.zeros(()), T: np.ones(()), **values}
         return [
             Landmark(
                 {length.name: horizon},
                 len(levels),
-                {v: np.repeat(x[None], len(levels), 0) for v, x in values.items()}
-                | {delta: np.array(levels)},
+                {v: np.repeat(x[None], len(levels), 0) for v, x in given.items()} | {delta: np.array(levels)},
             )
-            for horizon, levels in _LEVELS_BY_HORIZON.items()
+            for horizon, levels in list(_LEVELS_BY_HORIZON.items())[: 1 if is_dear else None]
         ]
 
     def respond(self, batch: Batch) -> Batch:
@@ -183,6 +183,10 @@ class Stopped(Stopping, Streams):
         values = {first_chances: even, first_values: ends} if self._has_noise else {}
         if self.laws and source.draws and self._has_noise and not source.axes:
             values = {self.laws.chances: even, self.laws.values: ends, source.draws.mean: np.array(0.5)}
+        if self.laws and self._has_noise and source.layout is Layout.LONE:
+            one_pair = {axis.size: 1 for axis in source.axes}
+            found = self.fair_coins(n, {first_chances: even, self.laws.values: ends[None, None]})
+            return [replace(each, sizes={**each.sizes, **one_pair}) for each in found]
         if source.law is not None and not self._has_noise:
             values = {first_row(source.law) if source.layout else source.law: even}
         return self.fair_coins(n, values)

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from theorems.claim import Claim
-from theorems.language import REAL, Equal, If, IndexSet, Indicator, Kind, Table, Term, Type, Variable
-from theorems.vocabulary.common import A, S, Samples, indices_of, n
+from theorems.language import INTEGER, REAL, Equal, If, IndexSet, Indicator, Kind, Table, Term, Type, Variable
+from theorems.vocabulary.common import A, S, Samples, gamma, indices_of, n
 from theorems.vocabulary.probability import Atoms
 from theorems.vocabulary.samples import X, estimate_of, mu_hat
 from verify.evaluation.batch import Batch, Sizes
@@ -30,6 +30,7 @@ from verify.experiments.pairs import by_pairs
 from verify.experiments.tallies import Tally
 
 SAMPLE_SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 24, 32, 48, 64, 96, 128, 256, 512, 1024, 2048)
+first_count = Variable("first_count", INTEGER)
 seen = Variable("counts", Type(Kind.INTEGER, (Atoms,), random=True))
 
 
@@ -172,8 +173,13 @@ class Planned(Streams):
 
     def __init__(self, source: Source, name: str, words: str) -> None:
         super().__init__(source, name, words)
-        self._are_unequal = source.claim.drops("equal-counts") and not source.layout
-        if self._are_unequal:
+        claim = source.claim
+        # With one random pair, a count below n matters only to a claim that speaks of n.
+        is_lone = source.layout is Layout.LONE and n in claim.variables
+        self._are_unequal = claim.drops("equal-counts") and (is_lone or not source.layout)
+        if self._are_unequal and is_lone:
+            self.conditions += (Equal(source.count, first_count), first_count >= 0, first_count <= n)
+        elif self._are_unequal:
             self.conditions += (source.count >= 0, source.count <= n)
         elif source.axes:
             self.conditions += (Equal(source.count, n),)
@@ -183,13 +189,21 @@ class Planned(Streams):
         shapes = {Layout.FREE: [], Layout.ALIKE: [(2, 8)], Layout.LONE: [(2, 1), (1, 2)]}[self.source.layout]
         least = {name: rungs[0] for name, rungs in self.ladders.items()}
         sizes = [least | {S.name: x, A.name: y, n.name: count} for x, y in shapes for count in counts]
-        return [Landmark(each, instances) for each in sizes if self.cells(each) == 2]
+        few = {first_count: np.ones(instances)}
+        # With one state, a discount only changes the scale.
+        undiscounted = few | {gamma: np.zeros(instances)}
+        return [
+            Landmark(each, instances, few if each[S.name] > 1 else undiscounted)
+            for each in sizes
+            if self.cells(each) == 2
+        ]
 
     def planned(self, batch: Batch) -> Array:
+        streams = self.streams(batch.sizes)
         if not self._are_unequal:
-            return np.full((1, self.streams(batch.sizes)), batch.sizes[n.name])
+            return np.full((1, streams), batch.sizes[n.name])
         counts = np.nan_to_num(batch.values[self.source.count].astype(float)).reshape(batch.count, -1)
-        return np.asarray(counts.clip(0, batch.sizes[n.name]).astype(int))
+        return np.asarray(counts[:, :streams].clip(0, batch.sizes[n.name]).astype(int))
 
     def cost(self, sizes: Sizes, drawn: bool) -> int:
         cells = self.streams(sizes) * self.cells(sizes)
@@ -225,7 +239,9 @@ class Counts(Planned):
             # An even law strays furthest.
             even = {points: np.full((256, points), 1 / points) for points in (2, 3, 6)}
             return [Landmark({law.type.axes[0].size: x, n.name: 1}, 256, {law: even[x]}) for x in even]
-        return self.at_shapes((4, 16), 192 if self.source.layout is Layout.ALIKE else 768)
+        if self.source.layout is Layout.ALIKE:
+            return self.at_shapes((4, 16), 192)
+        return self.at_shapes((64,), 256) if self._are_unequal else self.at_shapes((3, 16), 768)
 
     def draw(self, batch: Batch, runs: int, rng: np.random.Generator) -> Array:
         shape = (batch.count, runs, self.streams(batch.sizes))
