@@ -190,10 +190,15 @@ class Planned(Streams):
         least = {name: rungs[0] for name, rungs in self.ladders.items()}
         sizes = [least | {S.name: x, A.name: y, n.name: count} for x, y in shapes for count in counts]
         few = {first_count: np.ones(instances)}
-        # With one state, a discount only changes the scale.
-        undiscounted = few | {gamma: np.zeros(instances)}
+        # With one state, a discount only changes the scale. A sure action lies between the other's values.
+        two_actions = few | {gamma: np.zeros(instances)}
+        if self.laws and self.source.layout is Layout.LONE:
+            paid = np.ones((instances, 1, 2, 2))
+            paid[:, 0, 0, 0], paid[:, 0, 1, 0] = 0, np.resize(np.arange(1, 8) / 8, instances)
+            scales = np.resize([1, 10] if self.source.claim.drops("unit-range") else [1], instances)
+            two_actions[self.laws.values] = paid * scales[:, None, None, None]
         return [
-            Landmark(each, instances, few if each[S.name] > 1 else undiscounted)
+            Landmark(each, instances, few if each[S.name] > 1 else two_actions)
             for each in sizes
             if self.cells(each) == 2
         ]
