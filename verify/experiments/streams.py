@@ -246,7 +246,7 @@ class Counts(Planned):
             return [Landmark({law.type.axes[0].size: x, n.name: 1}, 256, {law: even[x]}) for x in even]
         if self.source.layout is Layout.ALIKE:
             return self.at_shapes((4, 16), 192)
-        return self.at_shapes((64,), 256) if self._are_unequal else self.at_shapes((3, 16), 768)
+        return self.at_shapes((256,), 256) if self._are_unequal else self.at_shapes((3, 16), 768)
 
     def draw(self, batch: Batch, runs: int, rng: np.random.Generator) -> Array:
         shape = (batch.count, runs, self.streams(batch.sizes))
