@@ -23,8 +23,10 @@ from theorems.language import (
     log,
     size,
     sqrt,
+    symbol,
     transpose,
 )
+from theorems.language.operators import Binding
 from theorems.settings import SAMPLES
 from theorems.settings.sampling import drawing_from, with_laws
 from theorems.vocabulary.common import Samples, delta, n
@@ -92,21 +94,33 @@ gram = transpose(Phi) @ Phi
 full_rank = Assumption("full-rank", invertible(gram), words="The d features are linearly independent.")
 
 
-def _fitted(y: Term, Phi: Term = Phi) -> Term:
-    """The least-squares weights."""
+@symbol(r"\hat{\theta}\left(#2\right)")
+def weights(Phi: Term, y: Term) -> Term:
+    """Those of least squares, for the targets y."""
     return inverse(transpose(Phi) @ Phi) @ (transpose(Phi) @ y)
 
 
-def _mean_square(x: Term) -> Term:
+@symbol(r"\Pi_{#1} @2", binding=Binding.PRODUCT)
+def fit(Phi: Term, y: Term) -> Term:
+    return Phi @ weights(Phi, y)
+
+
+@symbol(r"\lVert #1 \rVert^2 / n", binding=Binding.PRODUCT)
+def mean_square(x: Term) -> Term:
     return Sum(i, x[i] ** 2) / n
 
 
+@symbol("#1", binding=Binding.SUM)
+def as_features(x: Term) -> Term:
+    return Table((i, index("j", Features)), x[i])
+
+
 def _risk(noise: Term, Phi: Term = Phi) -> Term:
-    return E(_mean_square(Phi @ _fitted(f + noise, Phi) - f))
+    return E(mean_square(fit(Phi, f + noise) - f))
 
 
 def _bias_plus_variance(Phi: Term) -> Term:
-    return _mean_square(f - Phi @ _fitted(f, Phi)) + sigma2 * size(Features) / n
+    return mean_square(f - fit(Phi, f)) + sigma2 * size(Features) / n
 
 
 def _with_noise(name: str, noise: Term, words: str) -> Claim:
@@ -115,7 +129,7 @@ def _with_noise(name: str, noise: Term, words: str) -> Claim:
 
 y = f + (X - mu)
 spread = sigma2 * (phi @ inverse(gram) @ phi)
-noisy_features = Table((i, index("j", Features)), X[i] - mu)
+noisy_features = as_features(X - mu)
 
 LEAST_SQUARES_RISK = Result(
     id="least-squares-risk",
@@ -125,13 +139,15 @@ LEAST_SQUARES_RISK = Result(
     summary="A linear fit's error is what the features cannot express, plus σ²d/n from the noise.",
     parts=(
         replace(
-            _with_noise("risk", X - mu, "The targets are f plus the noise X - μ."),
+            _with_noise(
+                "risk", X - mu, "The targets are f plus the noise X - μ. Π projects on the features Φ."
+            ),
             twins=(Twin(_bias_plus_variance(Phi), numerics.least_squares_risk, (Phi, f, sigma2)),),
         ),
         Claim(
             "prediction",
             REGRESSION,
-            Equal(variance(phi @ _fitted(y)), spread),
+            Equal(variance(phi @ weights(Phi, y)), spread),
             (full_rank,),
             words="The variance of the prediction at new features φ.",
             twins=(Twin(spread, numerics.prediction_variance, (Phi, phi, sigma2)),),
@@ -163,7 +179,7 @@ TRAINING_ERROR = Pitfall(
         "The listing scores training against noisy targets and testing against clean ones, "
         "so its test error can be the smaller."
     ),
-    claim=Claim("smaller", REGRESSION, E(_mean_square(Phi @ _fitted(y) - y)) <= _risk(X - mu), (full_rank,)),
+    claim=Claim("smaller", REGRESSION, E(mean_square(fit(Phi, y) - y)) <= _risk(X - mu), (full_rank,)),
     repair="Add the noise's variance σ² to the test error. Training is then smaller, by 2σ²d/n on average.",
     repaired_by=LEAST_SQUARES_RISK.id,
 )

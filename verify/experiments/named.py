@@ -21,7 +21,7 @@ from verify.experiments.play import Play, Rewards
 
 _ROUNDS = (1, 2, 3, 4, 5, 6, 8, 12, 16, 32, 64, 128, 2048, 4096)
 # Two arms, each as its lower value and its chance of paying 1 instead.
-_TEXTBOOK_ARMS = (((0, 1), (0, 0)), ((0, 0.75), (0.25, 0)))
+_TEXTBOOK_ARMS = (((0, 1), (0, 0)), ((0, 0.75), (0.25, 0)), ((0, 0.9), (0, 0.1)), ((0, 0.7), (0, 0.3)))
 
 
 class NamedPlay(Play):

@@ -1,6 +1,7 @@
 """Samples kept one by one, for claims about single draws, and for unequal or dependent ones."""
 
 from collections.abc import Mapping
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -98,7 +99,13 @@ class Sequences(Experiment):
         laws = [law_in_words(batch.values[self.laws.values][0], row) for row in self.marginals(batch)[0]]
         if len(set(laws)) == 1:
             return [f"A sample is {laws[0]}."]
-        return [f"Sample {position} is {law}." for position, law in enumerate(laws, 1)]
+        lines, first = [], 1
+        for law, run in groupby(laws):
+            last = first + len(list(run)) - 1
+            which = f"Sample {first}" if first == last else f"Each of samples {first} to {last}"
+            lines.append(f"{which} is {law}.")
+            first = last + 1
+        return lines
 
 
 class Unequal(Sequences):
@@ -116,9 +123,9 @@ class Unequal(Sequences):
 
     def landmarks(self) -> list[Landmark]:
         """Sure samples that change from the second value to the first halfway."""
-        steps = np.eye(2)[[1, 0]].repeat(32, axis=0)
+        steps = np.eye(2)[[1, 0]].repeat(16, axis=0)
         given = {each_law: np.tile(steps, (4, 1, 1)), self.laws.values: np.tile([0.0, 1.0], (4, 1))}
-        return [Landmark({Atoms.size: 2, n.name: 64}, 4, given | {delta: np.array([0.05, 0.1, 0.25, 0.5])})]
+        return [Landmark({Atoms.size: 2, n.name: 32}, 4, given | {delta: np.array([0.05, 0.1, 0.25, 0.5])})]
 
 
 class Repeated(Sequences):
