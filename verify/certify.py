@@ -10,7 +10,7 @@ import numpy as np
 from flint import arb, ctx, fmpq
 from numpy.random import Generator
 
-from theorems.language import Kind, Term, Variable
+from theorems.language import Finite, Kind, Term, Variable
 from theorems.language.operators import Op
 from verify import stored
 from verify.evaluation import scalars
@@ -23,6 +23,7 @@ from verify.experiments.base import listed
 from verify.findings import Instance, Method
 from verify.locating import PRECISIONS, Locator
 from verify.problem import GROUPS, RUNS_IN_A_GROUP, Problem
+from verify.search.isolating import isolated
 
 ERROR_PER_CLAIM, TESTS_PER_CLAIM = 1e-9, 12
 _RUNS = (400, 4_000, 24_000)
@@ -61,7 +62,9 @@ class Certifier:
             with ctx.workprec(bits):
                 evaluator = Evaluator(EXACT, _with_definitions(batch, defined), outcomes)
                 # The conclusion may repeat a definition as its premise.
-                repeated = (x for x in problem.claim.conclusion.walk() if _is_a_definition(x, defined))
+                repeated = (
+                    x for x in problem.claim.conclusion.walk() if _is_a_definition(x, defined, evaluator)
+                )
                 evaluator.top.cache.update(dict.fromkeys(repeated, np.ones((1, 1))))
                 instance = _explained(problem, evaluator, None)
             if instance.holds is not None or instance.method is Method.EXACT or instance.is_undefined:
@@ -119,9 +122,16 @@ def _with_definitions(batch: Batch, defined: Mapping[Variable, Term]) -> Batch:
     return batch
 
 
-def _is_a_definition(condition: Term, defined: Mapping[Variable, Term]) -> bool:
+def _is_a_definition(condition: Term, defined: Mapping[Variable, Term], evaluator: Evaluator) -> bool:
     """Such an equation holds by construction, though balls cannot show it."""
-    return condition.label is Op.EQ and any(condition.args in (x, x[::-1]) for x in defined.items())
+    if condition.label is not Op.EQ:
+        return False
+    left, right = condition.args
+    gives_one = any(
+        (x, value) in ((left, right), (right, left)) or isolated(left, right, x) == value
+        for x, value in defined.items()
+    )
+    return gives_one and bool(evaluator.value(Finite(left) & Finite(right)).min() == 1)
 
 
 def _require_rationals(batch: Batch, defined: Mapping[Variable, Term]) -> None:
@@ -141,7 +151,7 @@ def _conjuncts(condition: Term) -> list[Term]:
 
 def _require(problem: Problem, evaluator: Evaluator, random: bool, defined: Mapping[Variable, Term]) -> None:
     for condition in (part for each in problem.conditions for part in _conjuncts(each)):
-        if _is_a_definition(condition, defined):
+        if _is_a_definition(condition, defined, evaluator):
             continue
         if problem.is_random(condition) == random and evaluator.almost_surely(condition)[0] != 1:
             raise Unmet(f"the instance does not meet the condition {condition}")

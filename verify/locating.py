@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from flint import arb
 
-from theorems.language import Number, Term
+from theorems.language import Finite, Number, Term
 from theorems.language.binders import Fold, Reduce
 from theorems.language.operators import RELATIONS, Op
 from theorems.language.symbols import Call
@@ -57,8 +57,15 @@ class Locator:
         if term.label is Op.NOT and term.args[0].label in RELATIONS:
             return term, *self._compared(term.args[0])[1:]
         left, right = term.args if term.label in (Op.IFF, Op.OR, Op.IMPLIES) else (term, term)
-        words = {0: "false", OPEN: "undefined", 1: "true"}
-        return term, Side(left, words[self._truth(left)], None), Side(right, words[self._truth(right)], None)
+        return term, self._in_words(left), self._in_words(right)
+
+    def _in_words(self, statement: Term) -> Side:
+        if (truth := self._truth(statement)) != OPEN:
+            return Side(statement, "true" if truth else "false", None)
+        is_a_tie = (
+            statement.label in RELATIONS and self._truth(Finite(statement.args[0] - statement.args[1])) == 1
+        )
+        return Side(statement, "too close to call" if is_a_tie else "undefined", None)
 
     def _nearest(self, places: list[tuple[Term, list[tuple[str, str]]]]) -> tuple[Term, Side, Side]:
         """Of places that are equally true, the one whose sides have the largest ratio."""

@@ -55,7 +55,7 @@ class Hunt:
         if not self._effort.generations:
             return [small]
         if self._effort.is_brief:
-            return [small, partial(self._explore, 1), partial(self._climb_far, 1)]
+            return [small, partial(self._explore, 1), partial(self._climb_far, 1), self._try_landmarks]
         climbs: list[Callable[[], None]] = [partial(self._climb_far, 2), self._grow]
         return [
             small,

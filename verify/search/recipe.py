@@ -10,6 +10,7 @@ from graphlib import CycleError, TopologicalSorter
 from theorems.language import Kind, Sum, Table, Term, Variable, index, larger, smaller
 from theorems.language.binders import ALWAYS, Fold, Reduce
 from theorems.language.operators import RELATIONS, Op
+from verify.search.isolating import isolated
 from verify.search.solving import before_solving, is_piecewise_linear
 
 
@@ -58,8 +59,13 @@ def recipe_for(parameters: Sequence[Variable], conditions: Sequence[Term]) -> li
     relations = [each for condition in conditions for each in _relations(condition)]
     # An equation leaves no freedom, so it has the first pick of the variables.
     equations = [(left, right, indices) for op, left, right, indices in relations if op is Op.EQ]
+    # In n = log(2/δ)/(2ε²), a value for n would almost never be whole.
+    equations = [
+        each for each in equations if not (_counts(*each) and planner.isolation(*each[:2], conditions))
+    ]
     for left, right, indices in [each for each in equations if not planner.assignment(*each)]:
-        planner.equation(_tabled(left, indices), _tabled(right, indices))
+        if indices or not planner.isolation(left, right, conditions):
+            planner.equation(_tabled(left, indices), _tabled(right, indices))
     for op, left, right, indices in relations:
         if op is not Op.EQ:
             small, large = (left, right) if op in (Op.LE, Op.LT) else (right, left)
@@ -87,6 +93,10 @@ def _relations(condition: Term, indices: _Indices = ()) -> Iterator[tuple[Op, Te
             yield _OPPOSITE[condition.args[0].label], left, right, indices
     elif isinstance(condition, Reduce) and condition.label is Fold.ALL and _is_plain(condition):
         yield from _relations(condition.body, (*indices, *condition.bound))
+
+
+def _counts(left: Term, right: Term, indices: _Indices) -> bool:
+    return not indices and any(isinstance(x, Variable) and x.type.kind is Kind.INTEGER for x in (left, right))
 
 
 def _is_plain(fold: Reduce) -> bool:
@@ -135,6 +145,25 @@ class _Planner:
         for variable, value in (sides, sides[::-1]):
             fits = value.type.axes in ((), variable.type.axes)
             if fits and (step := self._reserve(variable, value.variables)):
+                step.equals = value
+                return True
+        return False
+
+    def isolation(self, left: Term, right: Term, conditions: Sequence[Term]) -> bool:
+        """Whether an equation beyond Newton's method, such as 2nε² = log(2/δ), gives a number."""
+        parts = [*left.walk(), *right.walk()]
+        if not any(part.label in (Op.EXP, Op.LOG, Op.SQRT, Op.POWER) for part in parts):
+            return False
+        for x in reversed([v for v in dict.fromkeys((*left.variables, *right.variables)) if v in self.steps]):
+            squared = [
+                part.args[0] for part in parts if part.label is Op.POWER and x in part.args[0].variables
+            ]
+            is_positive = (x > 0) in conditions or (x >= 0) in conditions
+            # A negative root would never be tried.
+            if squared and not (squared == [x] and is_positive):
+                continue
+            value = isolated(left, right, x)
+            if value is not None and (step := self._reserve(x, value.variables)):
                 step.equals = value
                 return True
         return False
