@@ -1,0 +1,1 @@
+"""What the words around a formula do. The phrases are data, in `cues` and `lexicon`."""
