@@ -19,11 +19,12 @@ _DIRECTIVE = re.compile(
 
 @dataclass(frozen=True)
 class Maths:
-    """`flaw` says why it cannot be read whatever it holds."""
+    """`flaw` says why it cannot be read. The first `lead` characters repeat a display that it continues."""
 
     text: Text
     display: bool
     flaw: str = ""
+    lead: int = 0
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,6 @@ class Marks:
 
         def source(mark: re.Match[str]) -> str:
             item = self.lifted[int(mark[1])]
-            return f"${item.text.chars.strip()}$" if isinstance(item, Maths) else ""
+            return f"${item.text.chars[item.lead :].strip()}$" if isinstance(item, Maths) else ""
 
         return " ".join(MARK.sub(source, words).split())

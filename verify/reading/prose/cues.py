@@ -78,9 +78,9 @@ _TABLE = {
     Cue.SUCH_THAT: r"such that; s\.t\.; satisfying; subject to; for which; with the property; that satisf(?:y|ies)",
     Cue.IF: rf"""
         if; when; whenever; given; in case; in the (?:\w+ )?case; case(?: \w{{1,3}})? ?[:.(]; case(?= @);
-        base case ?[:.(,]?; conditional on; conditioned on; on the event(?= (?:that )?@); (?:if|when) {_WE} have;
+        conditional on; conditioned on; on the event(?= (?:that )?@); (?:if|when) {_WE} have;
         provided; providing; (?:as|so) long as; unless""",
-    Cue.FOR: r"for; with; at(?= @); at (?:time|step|stage|round|iteration); on(?= @); from(?= @); after; each; every; any",
+    Cue.FOR: r"base case ?[:.(,]?; for; with; at(?= @); at (?:time|step|stage|round|iteration); on(?= @); from(?= @); after; each; every; any",
     Cue.SINCE: rf"""
         since; because; as(?= @); using; use; due to; owing to; thanks to; in view of; the fact that; seeing that;
         by (?:the |our )?(?:\w+ )?(?:assumption|hypothesis),?; {_WE} know; recalling; noting; given that; now that""",

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from verify.reading.documents.flow import CLOSE, MARK, OPEN, Directive, Marks, Maths, Paragraph, Part
 from verify.reading.documents.located import joined
@@ -15,6 +15,10 @@ _CLOSING = re.compile(
     r"(?<!\\)(?<!\\right)(?<!\.)([.,;])(?:\s|\\[,;:! ]|\\\\|[&}]|\\(?:q?quad|qedhere|qed|nonumber|blacksquare|square)"
     r"|\\(?:end|label|tag|text)\{[^{}]*\})*$"
 )
+_OPENS_WITH_SIGN = re.compile(
+    r"(?:\s|&|\\q?quad|\\begin\{\w+\*?\})*(?:[=<>≤≥≈]|\\(?:[lg]eq?|approx|implies|iff|\w*[rR]ightarrow|overset|stackrel)\b)"
+)
+_LONGEST_LEAD = 1000
 _CARRIES_ON = re.compile(r"[a-z,;]|(?:Then|So|Hence|Thus|Therefore)\b")
 
 
@@ -28,8 +32,8 @@ class Sentence:
 
 
 def sentences_of(paragraphs: Iterable[Paragraph], marks: Marks) -> Iterator[Sentence]:
-    for passage in _passages(paragraphs, marks):
-        words = _punctuated(_with_displays_joined(passage.words, marks), marks)
+    for passage in _passages(list(_continued(paragraphs, marks)), marks):
+        words = _punctuated(passage.words, marks)
         for position, each in enumerate(filter(str.strip, _END.split(words))):
             yield Sentence(" ".join(each.split()), passage.part, not position)
 
@@ -61,26 +65,35 @@ def _passages(paragraphs: Iterable[Paragraph], marks: Marks) -> Iterator[Paragra
         yield Paragraph("\n".join(gathered), part)
 
 
-def _with_displays_joined(words: str, marks: Marks) -> str:
-    """A display that opens with a relation carries on the one just before."""
-    last: tuple[int, Maths] | None = None
-    end = 0
+def _continued(paragraphs: Iterable[Paragraph], marks: Marks) -> Iterator[Paragraph]:
+    """A display that opens with a relation is given the one before as its lead. Half a side is joined to it."""
+    last: int | None = None
 
     def kept(mark: re.Match[str]) -> str:
-        nonlocal last, end
-        item, gap, end = marks.lifted[int(mark[1])], words[end : mark.start()], mark.end()
+        nonlocal last
+        item, before = marks.lifted[int(mark[1])], None if last is None else marks.lifted[last]
         if not isinstance(item, Maths):
             return mark[0]
-        if last and (item.display or not gap.strip()) and continues(last[1].text.chars, item.text.chars):
-            whole = joined([last[1].text, item.text.standing_for(0, r" \\ "), item.text])
-            last = (last[0], Maths(whole, True, item.flaw))
-            marks.lifted[last[0]], marks.lifted[int(mark[1])] = last[1], Directive("", "", 0)
-            return ""
-        if item.display or not (last and last[1].display):
-            last = (int(mark[1]), item)
+        if last is None or not isinstance(before, Maths):
+            last = int(mark[1])
+            return mark[0]
+        is_next = mark.string[max(0, mark.start() - 9) : mark.start()].rstrip().endswith(CLOSE)
+        if (item.display or is_next) and continues(before.text.chars, item.text.chars):
+            gap = item.text.standing_for(0, r" \\ ")
+            if not _OPENS_WITH_SIGN.match(item.text.chars):
+                marks.lifted[last] = replace(before, text=joined([before.text, gap, item.text]))
+                return ""
+            lead = before.text
+            if len(lead) > _LONGEST_LEAD and before.lead:
+                lead = joined([lead.standing_for(before.lead, "0 "), lead[before.lead :]])
+            whole = joined([lead, gap, item.text])
+            marks.lifted[int(mark[1])] = replace(item, text=whole, lead=len(whole) - len(item.text))
+        elif before.display and not item.display:
+            return mark[0]
+        last = int(mark[1])
         return mark[0]
 
-    return MARK.sub(kept, words)
+    return (replace(each, words=MARK.sub(kept, each.words)) for each in paragraphs)
 
 
 def _punctuated(words: str, marks: Marks) -> str:
@@ -93,7 +106,6 @@ def _punctuated(words: str, marks: Marks) -> str:
         if closing := _CLOSING.search(item.text.chars[-120:]):
             return f"{mark[0]}{closing[1]} "
         after = words[mark.end() : mark.end() + 40]
-        starts_anew = re.match(r"\s+(?!I\b)[A-Z]" if item.display else r"[ \t]*\n\s*[A-Z][a-z]* ", after)
-        return f"{mark[0]}. " if starts_anew and item.display else mark[0]
+        return f"{mark[0]}. " if item.display and re.match(r"\s+(?!I\b)[A-Z]", after) else mark[0]
 
     return MARK.sub(closed, words).replace(f"{CLOSE}{OPEN}", f"{CLOSE} {OPEN}")

@@ -1,0 +1,113 @@
+"""Whether a formula brings in new names, and reading it accordingly."""
+
+import re
+from itertools import product
+
+from theorems.language import Variable
+from verify.reading.argument import shapes
+from verify.reading.argument.occurrence import Occurrence
+from verify.reading.formulas import Form, Reading, Relation, Scope, Unreadable, expression, introduce, read
+from verify.reading.prose.cues import Cue
+
+_SUPPOSING = (Cue.ASSUME, Cue.ASSUMING, Cue.DEFINE, Cue.WHERE, Cue.SUCH_THAT, Cue.IF, Cue.FOR)
+_NAMING = (Cue.ASSUME, Cue.ASSUMING, Cue.DEFINE, Cue.WHERE, Cue.WRITE, Cue.CHOOSE)
+_MOST_GUESSES = 4
+_LETTER = re.compile(r"(?:[A-Za-z]|\\(?!gamma|mu|pi)[A-Za-z]+)(?:_\{?\w+\}?)?(?:\([a-z,' ]*\))?")
+_DRAW = re.compile(r".*\\sim\s*(?:[Ppd]\b|[Ppd][_^(]|\\pi|\\rho|\\mu|\\nu)", re.DOTALL)
+
+
+def is_supposed(where: Occurrence) -> bool:
+    if where.override:
+        return where.override == "assume"
+    if where.cue is Cue.CHOOSE:
+        return len(where.lead_in.split()) < 3 and not where.clause.phrase.startswith(("subst", "plug", "insert", "here", "consider"))
+    return where.cue in _SUPPOSING
+
+
+def is_a_draw(text: str) -> bool:
+    """`s' ~ P(s, a)` only says what the setting already does."""
+    return bool(_DRAW.match(text))
+
+
+def _left(where: Occurrence, relation: Relation) -> str:
+    return where.text[relation.start : relation.at].strip(" &\n")
+
+
+def is_of_a_new_name(where: Occurrence, relation: Relation, scope: Scope) -> bool:
+    left = _left(where, relation)
+    return relation.sign in ("=", ":=") and len(left) < 30 and not re.search(r"[-+|]", left) and not scope.knows(left)
+
+
+def is_recalled(where: Occurrence, relation: Relation, scope: Scope) -> bool:
+    """An estimate spelled out as an average, in letters that the setting does not have."""
+    right = where.text[relation.at : relation.end]
+    is_estimate = re.match(r"\\(?:wide)?hat|\\bar|\\overline", _left(where, relation))
+    return relation.sign == "=" and bool(is_estimate and re.search(r"frac|/", right) and re.search(r"sum|N", right))
+
+
+def restates(where: Occurrence, relation: Relation) -> bool:
+    """ "where Δ_a = μ* − μ_a" says what a name of the setting means, and can be checked."""
+    left = relation.left
+    if relation.sign != "=" or left is None or relation.form is not Form.STATEMENT or where.override:
+        return False
+    is_naming = where.cue in (Cue.DEFINE, Cue.WHERE) or where.clause.phrase == "let"
+    is_word = not isinstance(shapes.table_of(left), Variable) and shapes.table_of(left).label.__class__.__name__ == "Symbol"
+    is_fixed_point = left.args and any(shapes.table_of(relation.right) == each for each in shapes.table_of(left).args[-1:] if relation.right is not None and each.type.axes)
+    return is_naming and is_word and not is_fixed_point and shapes.is_derived(left)
+
+
+def reading_of(where: Occurrence, scope: Scope) -> tuple[Reading, list[Variable]]:
+    """The reading, and the names that it could only be read by declaring."""
+    supposed = is_supposed(where) or (where.cue in (Cue.CHOOSE, Cue.SINCE) and not where.maths.display)
+    reading = read(where.text, scope, assuming=supposed)
+    if where.cue in _NAMING and reading.relations and _takes_over(where, reading.relations[0]):
+        taken = read(where.text, scope, assuming=supposed, defining=True)
+        if taken.relations and taken.relations[0].form is Form.DEFINITION:
+            return taken, []
+    if where.is_strict or not _unknown(reading):
+        return reading, []
+    if not where.maths.display and re.search(r"\\in\b|∈|\\to\b", where.text):
+        declaring = read(where.text, scope, assuming=True)
+        if not _unknown(declaring):
+            return declaring, []
+    return _guessing(where, scope, supposed) or (reading, [])
+
+
+def _takes_over(where: Occurrence, relation: Relation) -> bool:
+    """A bare letter that is set equal to a formula is the author's own, whatever the setting calls it."""
+    if relation.sign != "=" or not _LETTER.fullmatch(_left(where, relation)) or where.clause.phrase in ("assume", "suppose"):
+        return False
+    if relation.left is None or relation.right is None:
+        return True
+    name = shapes.table_of(relation.left)
+    if isinstance(name, Variable):
+        return shapes.is_parameter(name) and not shapes.is_count(name) and shapes.is_derived(relation.right)
+    return relation.left != relation.right and not set(_left(where, relation)[:1]) & set(re.findall(r"(?<![\\a-zA-Z])[VQN]", where.text[relation.at : relation.end])) and not _left(where, relation).startswith((r"\Delta_", "N_"))
+
+
+def _unknown(reading: Reading) -> str:
+    return next((each.problem.unknown for each in reading.relations if each.problem and each.problem.unknown), "")
+
+
+def _guessing(where: Occurrence, scope: Scope, supposed: bool) -> tuple[Reading, list[Variable]] | None:
+    """Undeclared names are taken for whatever makes the formula well typed."""
+    names: list[str] = []
+    reading = read(where.text, scope, assuming=supposed)
+    while (name := _unknown(reading)) and name not in names and len(names) < _MOST_GUESSES:
+        names.append(name)
+        reading = read(where.text, _declared(scope, names, [""] * len(names)), assuming=supposed)
+    for kinds in product(("", "vector", "number"), repeat=len(names)) if len(names) < 3 else [("",) * len(names), ("vector",) * len(names)]:
+        wider = _declared(scope, names, kinds)
+        reading = read(where.text, wider, assuming=supposed)
+        if all(each.form is not Form.UNREADABLE for each in reading.relations):
+            try:
+                return reading, [v for name in names for v in expression(name, wider).variables[:1]]
+            except Unreadable:
+                return None
+    return None
+
+
+def _declared(scope: Scope, names: list[str], kinds: "list[str] | tuple[str, ...]") -> Scope:
+    for name, kind in zip(names, kinds, strict=True):
+        scope = introduce(name, scope, kind).scope
+    return scope

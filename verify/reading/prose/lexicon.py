@@ -1,0 +1,139 @@
+"""Hypotheses that are said in words, and the words that say nothing of the kind.
+
+In a pattern, `@` is a formula. In what it means, `#1` is the first of those formulas.
+"""
+
+import re
+from dataclasses import dataclass
+
+from verify.reading.prose.cues import FORMULA, any_of
+
+
+@dataclass(frozen=True)
+class Fact:
+    """`action` is "assume", with a formula as `meaning`, or one of the actions of `verify.reading.facts`."""
+
+    pattern: re.Pattern[str]
+    action: str
+    meaning: str
+    settings: tuple[str, ...]
+
+
+def _fact(pattern: str, action: str, meaning: str = "", settings: str = "") -> Fact:
+    spelled = pattern.replace("@@", f"({FORMULA}(?:(?:,| and|, and) {FORMULA})*)").replace("@", f"({FORMULA})")
+    return Fact(re.compile(rf"(?<!\w){spelled}(?!\w)"), action, meaning, tuple(settings.split()))
+
+
+_IS = r"(?:,? (?:is|be|are|as|to be|denotes?|being|for)|,)"
+_A = r"(?: (?:an?|the|any|some|our|two|its))?"
+_ANY = r"(?: (?:arbitrary|fixed|given|real|real-valued|bounded|other|second|initial|two|finite|stationary|candidate))*"
+_NAMED = rf"@@{_IS}{_A}{_ANY}"
+_WITH_RESPECT_TO = r"(?:with respect to|w\.?r\.?t\.?|for|on|to|in|from|of|under)"
+_LIE = r"(?: (?:all|are|is|lie|lies|take values|takes values|with values|bounded|supported|stay|live))*"
+_REWARDS = r"(?:rewards?|payoffs?)(?: function)?(?: \w+)??"
+_DISCOUNTED, _TABULAR = "mdp generative", "mdp episodic"
+_KINDS = {
+    "vector": r"(?:value )?vectors?|value functions?|value estimates?|functions? on (?:the )?states",
+    "policy": r"(?:stochastic |target |behaviou?r )?polic(?:y|ies)",
+    "start": r"(?:start(?:ing)?|initial)(?:[- ]state)? distribution",
+    "distribution": r"(?:probability )?distributions?|probability vectors?",
+    "number": r"(?:real )?numbers?|reals?|scalars?|constants?",
+    "integer": r"integers?|natural numbers?",
+}
+
+FACTS = (
+    _fact(rf"@{_IS}{_A}(?: deterministic)?(?: polic\w+)?(?: that is| which is)? greedy(?: polic\w+)? {_WITH_RESPECT_TO} @", "greedy"),
+    _fact(rf"greedy polic\w+ @,? {_WITH_RESPECT_TO} @", "greedy"),
+    _fact(rf"@ (?:acts|acting|chosen) greedily {_WITH_RESPECT_TO} @", "greedy"),
+    _fact(rf"@{_IS}{_A} @-greedy(?: policy)?", "greedy"),
+    _fact(rf"@{_IS}{_A}(?: \w+)? (?:maximi[sz]er|maximi[sz]ing action|argmax|arg max) (?:of|for|in) @", "maximiser"),
+    _fact(rf"@(?:{_IS}{_A} (?:action|arm|state|index))?(?: that| which)? (?:maximi[sz](?:es?|ing)|attain(?:s|ing)? the maximum (?:of|in)) @", "maximiser"),
+    _fact(rf"@{_IS}{_A} (?:optimal|best) (?:arm|action)", "maximiser", r"\mu_a", "bandit"),
+    _fact(r"(?:optimal|best) (?:arm|action),? @", "maximiser", r"\mu_a", "bandit"),
+    _fact(rf"@{_IS}{_A} sub-?optimal(?: arm| action)?", "suboptimal", settings="bandit"),
+    _fact(r"sub-?optimal (?:arm|action) @", "suboptimal", settings="bandit"),
+    _fact(rf"@{_IS}{_A} (?:optimal|best)(?: polic\w+)? (?:for|in|of) the (?:estimated|empirical|learned|plug-in) (?:model|mdp)", "optimal", r"\hat\pi^*"),
+    _fact(rf"@{_IS}{_A} optimal(?: polic\w+|(?=\s*(?:[.,;]|$)))", "optimal", r"\pi^*"),
+    _fact(rf"@@{_IS}{_A}{_ANY} deterministic(?: polic\w+)?", "deterministic"),
+    _fact(r"deterministic(?: stationary)? polic\w+ @@", "deterministic"),
+    _fact(r"policy is deterministic", "deterministic", r"\pi"),
+    _fact(rf"@{_IS}{_A} uniform(?:ly random)?(?: polic\w+| over (?:the )?actions)", "assume", r"#1(a \mid s) = 1/A", _DISCOUNTED),
+    _fact(rf"@@{_IS}(?: (?:an?|the|its|another|two|both|any|unique|second))* fixed[- ]points?(?: of @)?", "fixed point"),
+    _fact(r"fixed[- ]points? @@(?: of @)?", "fixed point"),
+    _fact(rf"@@{_IS}{_A}(?: \w+)? (?:history-dependent|nonanticipating|non-?stationary)(?:,? \w+)?? polic\w+", "wider policy"),
+    _fact(r"(?:history-dependent|nonanticipating|non-?stationary)(?:,? \w+)?? polic\w+ @@", "wider policy"),
+    _fact(r"(?:(?:is|are|be|iid|i\.i\.d\.|independent) )+bernoulli(?: ?\(?@\)?)?|bernoulli (?:rewards?|arms?|samples?|bandits?|random variables?)", "bernoulli"),
+    _fact(rf"{_REWARDS}{_LIE} (?:in|within|on) @", "rewards"),
+    _fact(rf"{_REWARDS}{_LIE} (?:in|within) \[0, ?1\]|@-valued rewards", "rewards", "[0, 1]"),
+    _fact(rf"{_REWARDS}{_LIE} between (?:0|zero) and (?:1|one)", "rewards", "[0, 1]"),
+    _fact(rf"{_REWARDS}{_LIE} between @ and @", "rewards", "[#1, #2]"),
+    _fact(rf"{_REWARDS}{_LIE} bounded (?:in absolute value )?by @", "rewards", "[-(#1), #1]", "mdp"),
+    _fact(rf"{_REWARDS}{_LIE} bounded by (?:1|one)", "rewards", "[-1, 1]", "mdp"),
+    _fact(rf"{_REWARDS}{_LIE} non-?negative|non-?negative rewards", "rewards", r"[0, R_{\max}]", "mdp"),
+    _fact(rf"(?:samples?|variables?|observations?|draws?|iid|i\.i\.d\.){_LIE} (?:in|within|on) @", "rewards", settings="samples"),
+    _fact(r"(?:same|common|identical|shared) (?:transitions?|dynamics|kernel)(?: \w+)?|(?:transitions|dynamics|kernel|transition \w+) (?:is|are) (?:the same|fixed|known|unchanged|exact)|only the rewards? (?:differ|change)s?", "assume", r"\tilde P = P", _TABULAR),
+    _fact(r"(?:same|common|identical|shared) rewards?(?: \w+)?|rewards?(?: function)? (?:is|are) (?:the same|known|unchanged|exact)|only the (?:transitions|dynamics) (?:differ|change)s?", "same rewards"),
+    _fact(r"(?:two|2)[- ](?:armed|arm|action) bandit|(?:with|has|are) (?:only )?two arms", "assume", "K = 2", "bandit"),
+    _fact(r"(?:three|3)[- ](?:armed|arm|action) bandit|(?:with|has|are) three arms", "assume", "K = 3", "bandit"),
+    _fact(r"discount(?: factor)?(?: of| is)? @", "number", r"\gamma = #1", _DISCOUNTED),
+    _fact(r"(?:one|single)-state|(?:with|has|is) (?:only one|just one|a single) state", "assume", "S = 1", _TABULAR),
+    _fact(r"(?:sup|supremum|max|maximum|infinity|uniform)[- ]norms?", "norm", "inf"),
+    _fact(r"euclidean norms?", "norm", "2"),
+    _fact(r"event @,? (?:that|where|on which|in which) (?:none|no one|no|neither)(?: of)?(?: the)?(?: bad)?(?: events?)? @", "no event"),
+    _fact(rf"@{_IS}{_A}(?: good| clean)? event (?:that|where|on which|in which) (?:none|no)(?: of)?(?: the)?(?: bad)?(?: events?)? @", "no event"),
+    _fact(rf"@{_IS}{_A}(?: good| bad| clean| failure)? event(?: that| where| on which| in which)?:? @", "event"),
+    _fact(r"(?:call|denote) (?:this|that|the)(?: good)? event(?: by)? @", "last event"),
+    _fact(rf"@{_IS} (?:this|that)(?: good)? event", "last event"),
+    _fact(rf"(?:fix(?:ing)?|pick|take|consider){_A}{_ANY}(?: (?:state|action|arm|pair|stage|round|state-action pair))? @@", "fix"),
+    _fact(rf"{_NAMED} (?:states?|actions?|arms?|state-action pair)(?![- ]\w*(?:distribution|value|action))", "fix"),
+    *(_fact(rf"{_NAMED} (?:{nouns})", "introduce", kind) for kind, nouns in _KINDS.items()),
+    *(_fact(rf"(?:{nouns}) @@", "introduce", kind) for kind, nouns in _KINDS.items()),
+)  # fmt: skip
+
+# A supposition made of these words alone only names what the setting already has.
+PLAIN = frozenset(
+    """
+    a an the any some all each every this that these those our my its their two both and or of in on at to for from by
+    with as be is are was been being it we i us have has having given also now again here there which who whose
+    under over into per between after before up until during so far then respectively usual usually standard above
+    below following follows chapter class lecture notes book text problem exercise question notation definition
+    defined denote denotes denoted write written call called recall same other another second first next last
+    arbitrary fixed finite general generic nonempty real true actual unknown known corresponding associated
+    induced resulting underlying stationary markov stochastic discounted tabular episodic bounded iid i.i.d
+    independent identically distributed random sampled drawn observed collected sample samples draws observations
+    variable variables mdp mdps model models bandit multi-armed policy policies state states action actions arm arms
+    pair pairs state-action stage stages step steps round rounds time times horizon episode reward rewards return
+    returns value values function functions vector vectors matrix matrices transition transitions kernel dynamics
+    discount factor mean means average averages expected expectation variance empirical estimate estimates
+    estimated estimator plug-in probability probabilities distribution distributions occupancy measure advantage
+    bellman operator operators optimality evaluation gap gaps regret number count counts pulls pulled selected
+    chosen played visits size set sets space spaces start starting initial identity all-ones ones norm error
+    accuracy confidence level failure tolerance radius bonus width parameter constant integer whole target behavior
+    behaviour simplicity brevity short convenience clarity throughout course say one total suboptimality
+    iteration iterate iterates sequence perturbed system systems generative simulator index natural logarithm logs
+    """.split()  # noqa: SIM905
+)
+# Anywhere in a text, these describe a special case.
+SPECIAL = any_of(r"""
+    absorbing; terminal state; self-loops?; grid-?world; symmetric; ergodic; gaussian; sub-?gaussian; doubly stochastic;
+    (?:stationary|invariant) distribution; disjoint; mutually exclusive; (?:two|three|four|\d)[- ]states?;
+    (?:rewards?|transitions?|dynamics|mdp|environment) (?:is|are) (?:all )?(?:deterministic|constant|zero|equal);
+    (?:deterministic|constant) (?:rewards?|transitions?|dynamics|mdp); uniformly at random; round[- ]robin;
+    explore[- ]then[- ]commit; equally often""")
+
+SAMPLING = any_of(r"sampl\w+; hoeffding\S*; iid; i\.i\.d\.?; generative; unbiased; with (?:high )?probability; w\.p\.?")
+CHANCE = any_of(r"probab\w+; confiden\w+; events?; likely; w\.p\.?; w\.?h\.?p\.?; hoeffding\S*; union bound")
+ALGORITHMS = {
+    "ucb": any_of(r"ucb1?; upper[- ]confidence[- ]bound algorithm"),
+    "thompson": any_of("thompson sampling"),
+    "uniform": any_of(r"uniformly at random; uniform (?:exploration|policy|play)"),
+}
+
+# What authors often take for granted: the text that would show otherwise, the formula, and the words to add.
+TACIT = (
+    (r"R_\{?\\?(?:max|text|mathrm)", r"0 \le r(s,a) \le 1", "Assume the rewards lie in $[0,1]$."),
+    (r"\\(?:wide)?tilde\W*P|P_tilde", r"\tilde P = P", r"Assume $\tilde P = P$."),
+    (r"\\(?:wide)?tilde\W*r|r_tilde", r"\tilde r = r", r"Assume $\tilde r = r$."),
+    (r"\\(?:wide)?hat\W*P|P_hat", r"\hat P = P", r"Assume $\hat P = P$."),
+    (r"\\(?:wide)?hat\W*r|r_hat", r"\hat r = r", r"Assume $\hat r = r$."),
+)
