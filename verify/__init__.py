@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from verify.auditing import audit as audit
+    from verify.checking.running import check as check
     from verify.findings import Status as Status
     from verify.findings import Verdict as Verdict
     from verify.judging import judge as judge
@@ -18,6 +19,7 @@ _HOMES = {
     "Status": "findings",
     "Verdict": "findings",
     "audit": "auditing",
+    "check": "checking.running",
     "judge": "judging",
     "replay": "replaying",
     "run": "running",

@@ -5,7 +5,9 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, as_completed
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any, Generic, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
@@ -34,30 +36,55 @@ def _do(position: int) -> object:
     return _work[position]()
 
 
+def _pool(jobs: int, work: Sequence[Callable[[], object]]) -> ProcessPool:
+    # A forked worker starts with everything imported. Only on Linux is that safe.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    return ProcessPool(jobs, initializer=_receive, initargs=[work], context=context)
+
+
+def _stop(pool: ProcessPool) -> None:
+    pool.stop()  # type: ignore[no-untyped-call]
+    pool.join()
+
+
+def _answer(task: Task[Answer], result: Callable[[], Answer], seconds: float) -> Answer:
+    try:
+        return result()
+    except TimeoutError:
+        return task.instead(f"it was stopped after {seconds:g} seconds")
+    except (ProcessExpired, MemoryError):
+        return task.instead("its worker process died, or ran out of memory")
+    except Exception as error:
+        return task.instead(f"a fault in rl-verify itself: {type(error).__name__}: {error}")
+
+
 def completed(tasks: Sequence[Task[Answer]], jobs: int, seconds: float) -> Iterator[tuple[int, Answer]]:
     """Each task's position and answer, as they come. With `jobs` 0 they run here, with no time limit."""
     if not jobs or not tasks:
         yield from enumerate(task.work() for task in tasks)
         return
-    # A forked worker starts with everything imported. Only on Linux is that safe.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    work = [task.work for task in tasks]
-    pool = ProcessPool(min(jobs, len(tasks)), initializer=_receive, initargs=[work], context=context)
+    pool = _pool(min(jobs, len(tasks)), [task.work for task in tasks])
     try:
         futures: dict[Future[Any], int] = {
             pool.schedule(_do, [position], timeout=seconds): position for position in range(len(tasks))
         }
         for future in as_completed(futures):
-            task = tasks[futures[future]]
-            try:
-                answer = future.result()
-            except TimeoutError:
-                answer = task.instead(f"it was stopped after {seconds:g} seconds")
-            except (ProcessExpired, MemoryError):
-                answer = task.instead("its worker process died, or ran out of memory")
-            except Exception as error:
-                answer = task.instead(f"a fault in rl-verify itself: {type(error).__name__}: {error}")
-            yield futures[future], answer
+            yield futures[future], _answer(tasks[futures[future]], future.result, seconds)
     finally:
-        pool.stop()  # type: ignore[no-untyped-call]
-        pool.join()
+        _stop(pool)
+
+
+Start = Callable[[Task[Any]], Callable[[], Any]]
+
+
+@contextmanager
+def standing_by(jobs: int, seconds: float) -> Iterator[Start]:
+    """For tasks that depend on earlier answers: a function that starts one, and returns the wait for it."""
+    if not jobs:
+        yield lambda task: cache(task.work)
+        return
+    pool = _pool(jobs, [])
+    try:
+        yield lambda task: partial(_answer, task, pool.schedule(task.work, timeout=seconds).result, seconds)
+    finally:
+        _stop(pool)

@@ -70,6 +70,8 @@ class Item:
     note: str = ""
     problem: Problem | None = None
     test: Test | None = None
+    # A goal that asks for a value, and so is judged with the answer in force.
+    is_task: bool = False
 
     @property
     def is_step(self) -> bool:

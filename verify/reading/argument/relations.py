@@ -28,7 +28,6 @@ class Draft:
     items: list[Item] = field(default_factory=list)
     wanted: Premise | None = None
     case: list[Term] = field(default_factory=list)
-    tasks: list[int] = field(default_factory=list)
 
     def assume(self, term: Term, where: str, span: Span, *, shared: bool = False, **kind: object) -> None:
         """With `shared`, a free index is one value, and otherwise it stands for all of them."""
@@ -212,9 +211,8 @@ class Placer:
         if naming.restates(where, relation):
             test = replace(test, tentative=not shapes.is_derived(relation.left) if relation.left is not None else False, unsure="It gives a name of the setting another meaning. To do that, write := for =.")
         if is_goal and where.override != "check":
-            if where.cue is Cue.TASK or (is_stated and cues.any_of("how many; find; determine").search(where.sentence.words)):
-                self.draft.tasks.append(len(self.draft.items))
-            self._add(relation, Role.GOAL, test=test, understood=test.statement)
+            is_task = where.cue is Cue.TASK or bool(cues.ASKS.search(where.sentence.words))
+            self._add(relation, Role.GOAL, test=test, understood=test.statement, is_task=is_task)
             return
         is_rounded = assertions.rounded(where, relation, context) is not None
         shown = Equal(relation.left, relation.right) if is_rounded and relation.left is not None and relation.right is not None else test.statement

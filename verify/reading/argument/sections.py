@@ -205,7 +205,7 @@ def _with_goals_settled(draft: Draft) -> Iterator[Item]:
     final = draft.context
     for position, item in enumerate(draft.items):
         if item.role is Role.GOAL and item.test:
-            is_task = position in draft.tasks
+            is_task = item.is_task
             if position > last_step and not is_task:
                 yield replace(item, role=Role.ASSERTION)
                 continue

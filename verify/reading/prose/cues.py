@@ -155,6 +155,7 @@ INDUCTION = any_of(r"""
 SOME_CONSTANT = any_of(r"""
     (?:for some|there (?:is|are|exists?)(?: an?| some)?|for an?|with an?|is an?|is some)(?: \w+){0,3}? constants?;
     for some(?= @)""")
+ASKS = any_of("how (?:many|large|small|big|long); find; determine")
 EXISTS = any_of(r"there (?:is|are|exists?|must be)")
 ONLY_NECESSARY = any_of("implies; in particular; necessar\\w+; forces; at the very least; only if")
 EVERY = any_of(r"for (?:all|every|each|any); at (?:all|every|each); in every; over all")

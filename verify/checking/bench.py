@@ -1,0 +1,38 @@
+"""The judge, behind a queue of workers and a memory of what it has said."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar
+
+from theorems.claim import Claim
+from verify.effort import Effort
+from verify.findings import Finding, Verdict
+from verify.judging import judge
+from verify.workers import Start, Task
+
+Answer = TypeVar("Answer")
+
+
+def finding_of(claim: Claim, seed: int, effort: Effort, thorough: bool = False) -> Finding:
+    return judge(claim, seed=seed, effort=effort, thorough=thorough, scheduled=True)
+
+
+@dataclass
+class Bench:
+    """Asking for something starts the work, and gives a function that waits for it. Nothing is done twice."""
+
+    start: Start
+    seed: int
+    effort: Effort
+    asked: dict[Hashable, Callable[[], Any]] = field(default_factory=dict)
+
+    def ask(self, key: Hashable, task: Task[Answer]) -> Callable[[], Answer]:
+        if key not in self.asked:
+            self.asked[key] = self.start(task)
+        return self.asked[key]
+
+    def judging(self, claim: Claim, share: int = 1) -> Callable[[], Finding]:
+        effort = self.effort if share == 1 else self.effort.share(share)
+        task = Task(partial(finding_of, claim, self.seed, effort), partial(Finding, claim, Verdict.UNDECIDED))
+        return self.ask((claim, share), task)

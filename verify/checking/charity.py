@@ -1,0 +1,118 @@
+"""From the judge's findings to verdicts. A step is refuted only if it fails under every plausible reading."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from theorems.language import IllTyped, Term
+from verify.checking.bench import Bench
+from verify.checking.results import Checked, CheckedClaim, Outcome
+from verify.findings import Finding, Verdict
+from verify.reading.argument import shapes
+from verify.reading.argument.context import Context
+from verify.reading.argument.items import Argument, Item, Rival, Role, Test
+
+# Another reading only has to look plausible, which takes less of a search than a verdict does.
+_SHARE_FOR_A_RIVAL = 4
+_MOST_EARLIER_STEPS = 3
+
+
+def begin(argument: Argument, bench: Bench) -> None:
+    """Start on every step, so that the workers are busy while the findings are weighed in order."""
+    for item in argument.items:
+        if item.test:
+            bench.judging(item.test.context.claim(item.test.statement))
+
+
+def weighed(argument: Argument, bench: Bench) -> CheckedClaim:
+    weigher = _Weigher(bench)
+    return CheckedClaim(argument, tuple(map(weigher.checked, argument.items)))
+
+
+@dataclass
+class _Weigher:
+    """Remembers the relations that failed: those taken as hypotheses, those that may be, and the wrong ones."""
+
+    bench: Bench
+    unstated: list[Item] = field(default_factory=list)
+    unsure: list[Item] = field(default_factory=list)
+    wrong: list[Item] = field(default_factory=list)
+
+    def checked(self, item: Item) -> Checked:
+        if item.test is None:
+            verdict = Outcome.UNREADABLE if item.problem else Outcome.UNDECIDED
+            return Checked(item, verdict if item.is_step else None, item.problem.cause if item.problem else item.note)
+        test, context = item.test, item.test.context
+        found = self.bench.judging(context.claim(test.statement))()
+        if found.verdict is not Verdict.HELD and self.unstated:
+            context = self._resting_on(self.unstated, context, test.statement)
+            found = self.bench.judging(context.claim(test.statement))()
+        if found.verdict is Verdict.REFUTED:
+            return self._failed(item, test, context, found)
+        if found.verdict is Verdict.UNDECIDED:
+            return self._untested(item, test, found)
+        return Checked(item, Outcome.HELD, found.reason, found)
+
+    def _untested(self, item: Item, test: Test, found: Finding) -> Checked:
+        is_empty = not found.instances and "no instance met" in found.reason
+        if test.context.for_contradiction and (is_empty or "premise" in found.reason):
+            return Checked(item, Outcome.HELD, "no instance meets what is supposed, as a contradiction requires", found)
+        for rival in test.rivals if is_empty else ():
+            if rival.settles and (other := self._tried(rival, share=1)) and other.verdict is Verdict.HELD:
+                return Checked(item, Outcome.HELD, other.reason, other)
+        if test.tentative:
+            return Checked(replace(item, role=Role.UNREAD, test=None), None, found.reason)
+        return Checked(item, Outcome.UNDECIDED, found.reason, found)
+
+    def _failed(self, item: Item, test: Test, context: Context, found: Finding) -> Checked:
+        def undecided(reason: str) -> Checked:
+            self.unsure += [item] * item.is_step
+            return Checked(item, Outcome.UNDECIDED, reason, found)
+
+        for rival in test.rivals:
+            if rival.settles and (other := self._tried(rival, share=1)) and other.verdict is Verdict.HELD:
+                return Checked(item, Outcome.HELD, other.reason, other)
+        if test.tentative:
+            self.unstated.append(item)
+            note = "it does not always hold, so it is taken as an unstated hypothesis"
+            return Checked(replace(item, role=Role.HYPOTHESIS, note=note, test=None), None, note)
+        if test.unsure or test.doubts:
+            return undecided(test.unsure or test.doubts[0])
+        for rival in self._rivals(test, context):
+            other = self._tried(rival, _SHARE_FOR_A_RIVAL)
+            if other and other.verdict is Verdict.HELD and other.at_risk:
+                return undecided(rival.advice)
+        if not item.is_step:
+            return Checked(item, Outcome.REFUTED, finding=found)
+        source = next((each for each in self.wrong[::-1][:_MOST_EARLIER_STEPS] if self._follows(test, context, each)), None)
+        self.wrong.append(item)
+        return Checked(item, Outcome.REFUTED, finding=found, carried_from=source)
+
+    def _rivals(self, test: Test, context: Context) -> Iterator[Rival]:
+        for rival in test.rivals:
+            if not rival.settles:
+                yield replace(rival, context=self._resting_on(self.unstated, rival.context, rival.statement))
+        if shapes.is_closed(context.evaluated(test.statement)):
+            return
+        groups = [[each] for each in self.unsure[::-1][:_MOST_EARLIER_STEPS]]
+        for earlier in [*groups, *[self.unsure[-10:]] * (len(self.unsure) > 1)]:
+            advice = f"It holds if the relation at {earlier[0].spot} is a hypothesis. If it is, open it with “Assume”."
+            yield Rival(test.statement, self._resting_on(earlier, context, test.statement), advice)
+
+    def _follows(self, test: Test, context: Context, earlier: Item) -> bool:
+        if earlier.test is None or shapes.is_closed(context.evaluated(earlier.test.statement)):
+            return False
+        wider = self._resting_on([earlier], context, test.statement)
+        found = self._tried(Rival(test.statement, wider, ""), 4 * _SHARE_FOR_A_RIVAL)
+        return bool(found and found.verdict is Verdict.HELD and found.at_risk)
+
+    def _resting_on(self, items: list[Item], context: Context, statement: Term) -> Context:
+        for item in items:
+            if item.test and (wider := context.assuming(item.test.premise)).admits(statement):
+                context = wider
+        return context
+
+    def _tried(self, rival: Rival, share: int) -> Finding | None:
+        try:
+            return self.bench.judging(rival.context.claim(rival.statement), share)()
+        except IllTyped:
+            return None

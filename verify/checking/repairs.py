@@ -1,0 +1,144 @@
+"""Small changes to a wrong step. One is offered only after the search has failed to refute it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from math import ceil
+
+from theorems.claim import Claim
+from theorems.language import Equal, IllTyped, Number, Term, size
+from theorems.language.operators import RELATIONS, Op
+from theorems.language.symbols import Call
+from theorems.language.term import Apply
+from theorems.vocabulary import norms
+from theorems.vocabulary.common import A, H, K, S, T, delta, gamma, n
+from verify.checking.bench import finding_of
+from verify.checking.results import Repair
+from verify.effort import Effort
+from verify.evaluation.numbers import Untestable
+from verify.findings import Instance, Method, Verdict
+from verify.reading.argument import shapes
+from verify.reading.argument.context import Context, Premise
+from verify.replaying import replay
+from verify.stored import BadInstance
+
+_MOST_GLANCES, _MOST_SEARCHES, _GENEROUS = 10, 3, 16
+_WEAKER = {Op.LT: Op.LE, Op.GT: Op.GE}
+_FLIPPED = {Op.LE: Op.GE, Op.GE: Op.LE, Op.LT: Op.GT, Op.GT: Op.LT}
+_Change = tuple[str, Term]
+
+
+def repair_of(statement: Term, context: Context, failure: Instance, seed: int, effort: Effort) -> Repair | None:
+    relation = _last_relation(statement)
+    if relation is None or shapes.is_closed(context.evaluated(statement)):
+        return None
+    glances, searches = _MOST_GLANCES, _MOST_SEARCHES
+    for change, mended, claim in _candidates(statement, relation, context, seed, effort):
+        if not (glances and searches):
+            break
+        if _still_fails(claim, failure):
+            continue
+        glances -= 1
+        if finding_of(claim, seed, effort.glance()).verdict is Verdict.REFUTED:
+            continue
+        searches -= 1
+        found = finding_of(claim, seed, effort)
+        if found.verdict is Verdict.HELD and found.at_risk:
+            return Repair(change, mended, found.instances)
+    return None
+
+
+def _last_relation(statement: Term) -> Term | None:
+    """The relation itself, or under "with probability" the one inside the event."""
+    if statement.label not in RELATIONS:
+        return None
+    event = statement.args[0]
+    if statement.label is Op.GE and event.label is Op.PROBABILITY and statement.args[1].label is Op.SUBTRACT:
+        inside = [each for each in event.walk() if each.label in RELATIONS and each.type.random]
+        return inside[-1] if inside else statement
+    return statement
+
+
+def _still_fails(claim: Claim, failure: Instance) -> bool:
+    with suppress(BadInstance, Untestable):
+        return failure.method is not Method.STATISTICAL and replay(claim, failure.values).holds is False
+    return False
+
+
+def _candidates(statement: Term, relation: Term, context: Context, seed: int, effort: Effort) -> Iterator[tuple[str, Term, Claim]]:
+    def within(new: Term) -> Term:
+        # The relation may stand under "for all", where a substitution would rename its indices.
+        def swapped(term: Term) -> Term:
+            return new if term == relation else term.func(*map(swapped, term.args)) if term.args else term
+
+        return swapped(statement)
+
+    used = set(context.claim(statement).variables)
+    for family in (_signs, _union_bounds, _factors, _norms):
+        with suppress(IllTyped):
+            for change, new in family(relation, used):
+                yield change, within(new), context.claim(within(new))
+    for hypothesis in _hypotheses(statement, used):
+        with suppress(IllTyped):
+            yield f"assume {hypothesis}", statement, context.assuming(Premise(hypothesis, "")).claim(statement)
+    if relation == statement and relation.label is not Op.EQ:
+        generous = finding_of(context.claim(_scaled(relation, lambda x: _GENEROUS * x)), seed, effort.share(4), thorough=True)
+        if generous.verdict is Verdict.HELD and generous.tightness:
+            best = Number(Fraction(ceil(generous.tightness * _GENEROUS * 20 - 1e-6), 20))
+            mended = _scaled(relation, lambda x: best * x)
+            yield f"the least factor that was found to be enough is {best}", mended, context.claim(mended)
+
+
+def _signs(relation: Term, used: set[Term]) -> Iterator[_Change]:
+    if relation.label in _WEAKER:
+        yield "the inequality is not strict", Apply(_WEAKER[relation.label], *relation.args)
+    if relation.label is Op.EQ:
+        yield from _factors(relation, used, exact=True)
+        yield from (("it is only an inequality", Apply(op, *relation.args)) for op in (Op.LE, Op.GE))
+    elif not relation.type.random:
+        yield "the inequality goes the other way", Apply(_FLIPPED[relation.label], *relation.args)
+
+
+def _scaled(relation: Term, change: Callable[[Term], Term]) -> Term:
+    """With the side that is claimed larger changed."""
+    left, right = relation.args
+    is_left = relation.label in (Op.GE, Op.GT)
+    return relation.func(change(left), right) if is_left else relation.func(left, change(right))
+
+
+def _factors(relation: Term, used: set[Term], exact: bool = False) -> Iterator[_Change]:
+    if (relation.label is Op.EQ) != exact:
+        return
+    factors: list[Term] = [Number(2), *([1 / (1 - gamma)] if gamma in used else [])]
+    factors += [each for each in (H, S, A, K, T, n) if each in used]
+    if exact:
+        factors += [Number(Fraction(1, 2)), Number(-1), *([gamma, 1 - gamma] if gamma in used else [])]
+    for factor in factors:
+        yield f"a factor of {factor} is missing", _scaled(relation, factor.__mul__)
+
+
+def _union_bounds(relation: Term, used: set[Term]) -> Iterator[_Change]:
+    if relation.type.random and delta in relation.variables:
+        counts = [Number(2), *(each for each in (K, T, n) if each in used), *([S * A, 2 * S * A] if S in used else [])]
+        for count in counts:
+            yield f"a union bound over {count} events is missing", relation.substitute({delta: delta / count})
+
+
+def _norms(relation: Term, used: set[Term]) -> Iterator[_Change]:
+    others = {norms.vector_sup_norm: (norms.l1_norm,), norms.l1_norm: (norms.vector_sup_norm,)}
+    others[norms.l2_norm] = (norms.l1_norm,)
+    for part in dict.fromkeys(relation.walk()):
+        for other in others.get(part.label, ()) if isinstance(part, Call) else ():
+            yield f"it needs {other(*part.args)} for {part}", relation.substitute({part: other(*part.args)})
+
+
+def _hypotheses(statement: Term, used: set[Term]) -> Iterator[Term]:
+    free = [v for v in statement.variables if not (v.type.random or v.type.within or v in map(size, statement.sets))]
+    named = {v.name: v for v in free}
+    for name, second in named.items():
+        first = named.get(name.removesuffix("_tilde").removesuffix("_hat"))
+        if first is not None and first != second and first.type == second.type and name[0] in "Pr":
+            yield Equal(second, first)
+    for variable in free:
+        if variable.name[0] != "P" and not variable.name.startswith(("pi", "rho", "eps", "delta")):
+            yield variable > 0 if variable == gamma else variable >= 0
