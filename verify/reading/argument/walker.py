@@ -154,6 +154,8 @@ class Walker:
                     before.cue = Cue.IF if clause.phrase == "implies" else Cue.SINCE
                     before.phrase = before.phrase or ""
         for clause in clauses:
+            if clause.cue is Cue.NEED and said.part in _STATED:
+                clause.cue = Cue.TASK
             if clause.cue is Cue.ENOUGH and not any(map(self._solves, clause.formulas)) and not self.draft.wanted:
                 clause.cue = Cue.IF
 

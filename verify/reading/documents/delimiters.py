@@ -45,4 +45,5 @@ def lifted(text: Text, marks: Marks, *, prices: bool) -> Text:
 
 
 def _is_price(chars: str, start: int, end: int) -> bool:
-    return end < 0 or (chars[end - 1].isspace() and not re.search(r"[\\=<>^_]", chars[start:end]))
+    """A dollar sign before a digit, where the next one looks more like an opening than a closing."""
+    return end < 0 or (chars[end - 1].isspace() and bool(re.match(r"[\w\\]", chars[end + 1 : end + 2])))

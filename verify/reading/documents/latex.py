@@ -99,7 +99,7 @@ def _with_included(text: Text, marks: Marks, chain: tuple[Path, ...]) -> Text:
             raise Refusal(f"{place} {refusal}") from None
         if marks.sources.size > MOST_BYTES:
             raise Refusal(f"{place} takes the text past the limit of {MOST_BYTES // 10**6} MB")
-        return _with_included(included, marks, (*chain, inside[0]))[:-2]
+        return _with_included(included, marks, (*chain, inside[0]))[:-1]
 
     bare = text.replacing(_UNREAD, uncommented)
     return bare.replacing(_INCLUDED, content)

@@ -1,0 +1,125 @@
+"""Short pieces of homework, each with the verdict that a careful marker would give."""
+
+import pytest
+
+import verify
+
+SOUND = {
+    "cases": r"""Let $x \in \mathbb R$.
+
+        Case 1: $x \ge 0$. Then $|x| = x$.
+
+        Case 2: $x < 0$. Then $|x| = -x$.""",
+    "otherwise": r"Let $x \in \mathbb R$. If $x \ge 1$, then $x^2 \ge x$. Otherwise, $x^3 < 1$.",
+    "trailing bound": r"We have $\log x \le x - 1$ for all $x > 0$.",
+    "trailing definition": r"So $$\sum_{t=0}^\infty \gamma^t = L,$$ where $L = 1/(1-\gamma)$.",
+    "induction": r"""Let $V_0 \in \mathbb R^S$ and $V_{k+1} = \mathcal T^* V_k$.
+        We claim that $\|V_k - V^*\|_\infty \le \gamma^k \|V_0 - V^*\|_\infty$.
+        For $k = 0$ both sides are equal. Suppose the claim holds for $k$. Then
+        $$\|V_{k+1} - V^*\|_\infty \le \gamma \|V_k - V^*\|_\infty \le \gamma^{k+1} \|V_0 - V^*\|_\infty.$$""",
+    "contradiction": r"""Let $x > 0$. Suppose for contradiction that $x + 1/x < 2$.
+        Then $$(x-1)^2 < 0,$$ which is impossible. Hence $x + 1/x \ge 2$.""",
+    "solving": r"""We need $2e^{-n/50} \le 0.1$. Taking logarithms gives $-n/50 \le \log 0.05$,
+        i.e. $n \ge 50 \log 20 \approx 149.8$. So $n = 150$ will do.""",
+    "solving an equation": r"""Setting $2\exp(-2n\varepsilon^2) = \delta$ and solving gives
+        $$\varepsilon = \sqrt{\frac{\log(2/\delta)}{2n}}.$$""",
+    "fixed numbers": r"Here $\gamma = 0.9$, so $\frac{1}{1-\gamma} = 10$. With $\gamma = 0.7$ we get $\frac{1}{1-\gamma} = 3.33$.",
+    "rounding": r"The index is $$0.6 + \sqrt{2/3} = 0.6 + 0.816 = 1.42.$$",
+    "unstated hypothesis": r"Since $0 \le r(s,a) \le 1$, we get $$V^\pi(s) \le \frac{1}{1-\gamma}.$$",
+    "hypothesis in words": r"The rewards lie in $[0,1]$, so $$V^\pi(s) \le \frac{1}{1-\gamma}.$$",
+    "quoted to be denied": r"One might hope for $$V^\pi = V^*,$$ which is false. All we have is $$V^\pi \le V^*.$$",
+    "on the event": r"""With probability at least $1-\delta$,
+        $$|\hat\mu_n - \mu| \le \sqrt{\log(2/\delta)/(2n)}.$$
+        On this event, $\hat\mu_n + \sqrt{\log(2/\delta)/(2n)} \ge \mu$.""",
+    "level after the formula": r"So $\mu \le \hat\mu_n + \sqrt{\log(1/\delta)/(2n)}$ with probability at least $1-\delta$.",
+    "implies": r"Let $x \in \mathbb R$. Thus $x > 2$ implies $x^2 > 4$.",
+    "setup section": r"""## Notation
+        Let $c > 1$.
+        ## Result
+        Then $$c^2 > c.$$""",
+    "continued display": r"""Let $x \in \mathbb R$. Then $$(x+1)^2 = x^2 + 2x + 1$$
+
+        Dropping the square,
+
+        $$\ge 2x + 1.$$""",
+}
+
+WRONG = {
+    "in a case": (3, "Let $x \\in \\mathbb R$.\n\nCase 1: $x \\ge 0$. Then $|x| = x$. Case 2: $x < 0$. Then $|x| = x$."),
+    "rounded down": (3, "It suffices that $2e^{-n/50} \\le 0.1$,\nthat is, $n \\ge 50 \\log 20$.\nTake $n = 149$."),
+    "lost factor": (2, "We need $2e^{-n/50} \\le 0.1$,\nso $n \\ge 50 \\log 10$."),
+    "arithmetic": (1, "In all, $0.1 + 0.2 = 0.4$."),
+    "fixed numbers": (2, "Take $\\gamma = 0.9$.\nThen $\\frac{1}{(1-\\gamma)^2} = 10$."),
+    "after a right step": (3, "Subtracting,\n$$V^* - V^\\pi \\ge 0$$\n$$V^* - V^\\pi \\le \\frac{R_{\\max}}{1-\\gamma}.$$"),
+    "not the goal": (3, "Prove that $V^\\pi \\le R_{\\max}$.\n\nWe have $$V^\\pi \\le \\max_{s,a} r(s,a).$$"),
+}
+
+DOUBTFUL = {
+    "words not understood": r"Suppose the chain never leaves its first state. Then $$V^\pi = \frac{r^\pi}{1-\gamma}.$$",
+    "an opener never met": r"""Our house rule is $$\|r - \tilde r\|_\infty \le \varepsilon_r.$$
+        Then $$\|r^\pi - \tilde r^\pi\|_\infty \le \varepsilon_r.$$""",
+    "a condition with no cue": r"The job is done by $$2\exp(-2n\varepsilon^2) \le \delta.$$",
+    "some constant": r"There is a constant $C$ with this property. Then $$\log(1 + n) \le C n.$$",
+    "lapsed case": "Let $x \\in \\mathbb R$, so $x^2 \\ge 0$. If $x \\ge 1$, then $x > 0$.\n\nWe also get $x^2 \\ge x$.",
+    "unit rewards taken for granted": r"Summing the series, $$V^\pi(s) \le \frac{1}{1-\gamma}.$$",
+    "unreadable hypothesis": "Setting: algebra\n\nLet $x > 0$. Assume $x \\heartsuit 1 = 2$. Then $$x^2 \\ge x.$$",
+    "contradictory hypotheses": "Setting: algebra\n\nLet $x > 1$. Assume $x < 0$. Then $$x^2 \\ge x.$$",
+}
+
+
+def checked(text, **options):
+    lines = "\n".join(line.strip() for line in text.split("\n"))
+    return verify.check(lines + "\n", effort="quick", hints=False, **options)
+
+
+@pytest.mark.parametrize("name", SOUND)
+def test_sound_work_holds(name):
+    (claim,) = checked(SOUND[name]).claims
+    assert claim.verdict == "held", [(each.item.source, each.verdict, each.reason) for each in claim.relations]
+
+
+@pytest.mark.parametrize("name", WRONG)
+def test_the_first_wrong_step_is_found(name):
+    line, text = WRONG[name]
+    (claim,) = checked(text).claims
+    assert [each.line for each in claim.steps if each.verdict == "refuted"] == [line]
+
+
+@pytest.mark.parametrize("name", DOUBTFUL)
+def test_a_step_that_another_reading_saves_is_undecided(name):
+    (claim,) = checked(DOUBTFUL[name]).claims
+    assert claim.verdict == "undecided"
+    assert claim.steps[-1].verdict == "undecided"
+    assert claim.steps[-1].reason
+
+
+def test_an_error_carried_forward_is_told_from_a_new_one():
+    text = r"Let $x > 0$. Then $$x^2 \ge x.$$ So $$x^2 + 1 \ge x + 1.$$ Also $$x^2 \ge 2x.$$"
+    first, carried, new = checked("Setting: algebra\n\n" + text).claims[0].steps
+    assert [each.verdict for each in (first, carried, new)] == ["refuted"] * 3
+    assert (carried.carried_from, new.carried_from) == (first.item, None)
+
+
+def test_a_comment_overrides_the_reading():
+    text = "Let $x > 0$. <!-- verify: assume --> Then $x > 1$. <!-- verify: skip --> So $1 = 2$ and $x^2 > x$."
+    (claim,) = checked(text).claims
+    assert [each.item.role for each in claim.relations] == ["hypothesis", "hypothesis", "mention", "assertion"]
+    assert claim.verdict == "held"
+
+
+def test_a_section_inherits_from_above_and_not_from_beside():
+    text = "Setting: algebra\n\nLet $x > 0$.\n# A\nAssume $x > 1$.\n$$x^2 > x$$\n# B\n$$x^2 > x$$"
+    assert [(each.argument.title, each.verdict) for each in checked(text).claims] == [("A", "held"), ("B", "refuted")]
+
+
+@pytest.mark.parametrize(
+    ("text", "change"),
+    [
+        (r"Setting: mdp $$|V^\pi(s)| \le R_{\max}$$", "a factor of 1/(1 - γ) is missing"),
+        (r"Setting: algebra $$\gamma^2 < \gamma$$", "the inequality is not strict"),
+        (r"Setting: algebra $$\gamma^2 \ge \gamma$$", "the inequality goes the other way"),
+    ],
+)
+def test_a_repair_is_offered(text, change):
+    (step,) = verify.check(text.replace(" $$", "\n\n$$"), effort="quick").claims[0].steps
+    assert step.repair.change == change
