@@ -13,6 +13,8 @@ from typing import Any, Generic, TypeVar
 from pebble import ProcessExpired, ProcessPool
 
 Answer = TypeVar("Answer")
+# Printing, pickling or judging a formula of 100 levels takes this many.
+_FRAMES = 6000
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ _work: list[Callable[[], object]] = []
 def _receive(work: Sequence[Callable[[], object]]) -> None:
     # Ctrl-C reaches every process in the terminal. The parent alone answers it, by stopping the pool.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
     _work[:] = work
 
 
@@ -80,6 +83,7 @@ Start = Callable[[Task[Any]], Callable[[], Any]]
 @contextmanager
 def standing_by(jobs: int, seconds: float) -> Iterator[Start]:
     """For tasks that depend on earlier answers: a function that starts one, and returns the wait for it."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
     if not jobs:
         yield lambda task: cache(task.work)
         return

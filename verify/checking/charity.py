@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from theorems.language import IllTyped, Term
 from verify.checking.bench import Bench
@@ -25,7 +26,13 @@ def begin(argument: Argument, bench: Bench) -> None:
 
 def weighed(argument: Argument, bench: Bench) -> CheckedClaim:
     weigher = _Weigher(bench)
-    return CheckedClaim(argument, tuple(map(weigher.checked, argument.items)))
+    return CheckedClaim(argument, tuple(_in_reading_order(list(map(weigher.checked, argument.items)))))
+
+
+def _in_reading_order(relations: list[Checked]) -> Iterator[Checked]:
+    """In "A, since B" they are weighed the other way round."""
+    for _, run in groupby(relations, lambda each: each.item.spot.line.path):
+        yield from sorted(run, key=lambda each: each.item.spot.origin)
 
 
 @dataclass
@@ -56,9 +63,8 @@ class _Weigher:
         is_empty = not found.instances and "no instance met" in found.reason
         if test.context.for_contradiction and (is_empty or "premise" in found.reason):
             return Checked(item, Outcome.HELD, "no instance meets what is supposed, as a contradiction requires", found)
-        for rival in test.rivals if is_empty else ():
-            if rival.settles and (other := self._tried(rival, share=1)) and other.verdict is Verdict.HELD:
-                return Checked(item, Outcome.HELD, other.reason, other)
+        if is_empty and (settled := self._settled(item, test)):
+            return settled
         if test.tentative:
             return Checked(replace(item, role=Role.UNREAD, test=None), None, found.reason)
         return Checked(item, Outcome.UNDECIDED, found.reason, found)
@@ -68,9 +74,8 @@ class _Weigher:
             self.unsure += [item] * item.is_step
             return Checked(item, Outcome.UNDECIDED, reason, found)
 
-        for rival in test.rivals:
-            if rival.settles and (other := self._tried(rival, share=1)) and other.verdict is Verdict.HELD:
-                return Checked(item, Outcome.HELD, other.reason, other)
+        if settled := self._settled(item, test):
+            return settled
         if test.tentative:
             self.unstated.append(item)
             note = "it does not always hold, so it is taken as an unstated hypothesis"
@@ -86,6 +91,14 @@ class _Weigher:
         source = next((each for each in self.wrong[::-1][:_MOST_EARLIER_STEPS] if self._follows(test, context, each)), None)
         self.wrong.append(item)
         return Checked(item, Outcome.REFUTED, finding=found, carried_from=source)
+
+    def _settled(self, item: Item, test: Test) -> Checked | None:
+        """Under a reading that is as good as the first, which is then the one shown."""
+        for rival in test.rivals:
+            if rival.settles and (other := self._tried(rival, share=1)) and other.verdict is Verdict.HELD:
+                note = item.note if rival.statement == test.statement else "of its readings, the one that holds"
+                return Checked(replace(item, understood=rival.statement, note=note), Outcome.HELD, other.reason, other)
+        return None
 
     def _rivals(self, test: Test, context: Context) -> Iterator[Rival]:
         for rival in test.rivals:

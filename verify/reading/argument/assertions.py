@@ -71,8 +71,11 @@ def test_of(where: Occurrence, links: Sequence[Relation], context: Context, tent
     context.claim(statement)
     is_arithmetic = shapes.is_closed(context.evaluated(statement))
     rivals = list(_numerical(where, relation, context, is_arithmetic))
-    if is_arithmetic:
+    if is_arithmetic and not relation.alternatives:
         return Test(statement, context, premise, tuple(rivals), unsure=_hedged(where))
+    for other in relation.alternatives:
+        reread = [*links[:-1], replace(relation, statement=other)]
+        rivals.append(Rival(level.of(event_of(where, reread, context)) if level and is_likely else other, context, "", settles=True))
     rivals += _rivals(where, relation, statement, context)
     if level and is_likely:
         rivals += _outside(where, links, level, context)
@@ -94,8 +97,6 @@ def _numerical(where: Occurrence, relation: Relation, context: Context, is_arith
 
 
 def _rivals(where: Occurrence, relation: Relation, statement: Term, context: Context) -> Iterator[Rival]:
-    for other in relation.alternatives if statement == relation.statement else ():
-        yield Rival(other, context, f"It holds if it is read as {other}. Add brackets or indices to say which.")
     if any(each.other is not None for each in context.premises):
         others = tuple(each if each.other is None else replace(each, term=each.other) for each in context.premises)
         yield Rival(statement, replace(context, premises=others), "", settles=True)
@@ -164,10 +165,11 @@ def _unsure(where: Occurrence, links: Sequence[Relation], statement: Term, conte
     is_drawn = where.cue in (Cue.CONCLUDE, Cue.MAIN) or where.clause.phrase == "by"
     subject = statement.variables[:1]
     is_tied = any(v in term.variables for term in premises for v in subject)
-    if shapes.constrains_inputs(statement) and len(links) == 1 and not (is_drawn and is_tied):
+    is_drawn_on = is_tied and (is_drawn or where.maths.display)
+    if shapes.constrains_inputs(statement) and len(links) == 1 and not is_drawn_on:
         return f"{quoted} may state a hypothesis, and not a consequence. {TO_SETTLE}"
     is_unknown = any(word not in lexicon.PLAIN for word in re.findall(r"[a-z][\w-]+", where.clause.words))
-    is_cued = where.cue in (Cue.CONCLUDE, Cue.MAIN, Cue.VERB, Cue.SAME, Cue.SINCE)
+    is_cued = where.cue in (Cue.CONCLUDE, Cue.MAIN, Cue.VERB, Cue.SAME, Cue.SINCE, Cue.GOAL)
     if not (where.maths.display or is_cued) and len(links) == 1 and (is_unknown or where.cue is not Cue.NONE):
         return f"It is not clear that {quoted} claims it. {TO_SETTLE}"
     if statement.label is Op.EQ and not is_drawn and len(links) == 1 and _names_own_quantity(where, links[0], context):

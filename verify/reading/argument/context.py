@@ -108,14 +108,13 @@ class Context:
         assumed = [term for term in terms if not shapes.is_event(term)]
         if events and not shapes.is_about_chance(statement):
             statement = Implies(reduce(Term.__and__, events), statement)
-        statement = shapes.surely(statement)
         is_shared = any(v.type.within and v in statement.variables for term in assumed for v in term.variables)
         if not (is_shared or any(v.type.random for v in statement.variables)):
             statement = self.scope.for_all(statement)
-        written = tuple(Assumption(str(term), term) for term in dict.fromkeys(map(shapes.surely, assumed)))
+        written = tuple(Assumption(str(term), term) for term in dict.fromkeys(assumed))
         setting = self.scope.setting_for(statement, *assumed)
         named = {name for each in setting.assumptions for name in (each.name, each.group)}
-        without = tuple(each for each in self.without if each in named)
+        without = tuple(each for each in (*self.without, *self.scope.without) if each in named)
         return Claim("step", setting, statement, (*written, *self.algorithm), without)
 
     def admits(self, statement: Term) -> bool:

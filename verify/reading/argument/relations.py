@@ -35,10 +35,18 @@ class Draft:
         is_on_an_index = term.label is not Op.ENTRY and any(
             isinstance(side, Variable) and side.type.within for each in shapes.relations_in(term) for side in each.args
         )
+        if is_on_an_index:
+            indices = {v for v in term.variables if v.type.within and not (v.type.axes or v.type.random)}
+            scope = self.context.scope
+            self.context = replace(self.context, scope=replace(scope, fixed=scope.fixed | indices if span is Span.CLAIM else scope.fixed))
         premise = Premise(term if shared or is_on_an_index else closed, where, span)
         if shared and closed != term and not is_on_an_index:
             premise = replace(premise, other=closed)
         self.context = self.context.assuming(replace(premise, **kind))  # type: ignore[arg-type]
+
+
+def _at(relation: Relation, cause: str) -> Unreadable:
+    return Unreadable(cause, replace(relation, start=relation.at))
 
 
 @dataclass
@@ -90,7 +98,7 @@ class Placer:
                 else:
                     self._claimed(chain[: position + 1], is_last=relation is chain[-1])
             except (IllTyped, Unreadable) as error:
-                self._unread(relation, error if isinstance(error, Unreadable) else Unreadable(str(error), start=relation.at))
+                self._unread(relation, error if isinstance(error, Unreadable) else _at(relation, str(error)))
         self._after(chain)
 
     def _place(self, relation: Relation) -> str:
@@ -124,7 +132,7 @@ class Placer:
         is_bound = "sim" in where.text[relation.at : relation.at + 9] and relation.sign != "sim"
         is_step = where.is_strict or (where.maths.display and is_bound)
         if naming.is_supposed(where) and re.search(r"\\sim\b|~|\\approx|\\ll|\\gg", where.text) and not naming.is_a_draw(where.text):
-            self._unread(relation, Unreadable(why, start=relation.at))
+            self._unread(relation, _at(relation, why))
         else:
             self._add(relation, Role.ASSERTION if is_step and not naming.is_supposed(where) else Role.MENTION, why)
 
@@ -179,8 +187,12 @@ class Placer:
         is_general = relation.for_all or re.search(rf"{where.number}.,? (?:holds )?for (?:all|every|each|any)", where.sentence.words)
         shared = where.cue in (Cue.IF, Cue.FOR, Cue.SUCH_THAT) and not is_general
         statement = relation.statement
-        for each in relation.given:
-            statement = ~each | statement
+        named = re.search(rf"{where.number}.,? (?:holds )?for (?:all|every|each|any)[a-z ]* .(\d+)", where.sentence.words)
+        letters = re.findall(r"(?<![\\\w])[a-z](?!\w)", where.around.source(int(named[1]))) if named else []
+        quantified = [v for v in statement.variables if v in relation.for_all or v.name in letters]
+        if (unbounded := [v for v in quantified if not v.type.within]) and relation.form is Form.STATEMENT:
+            reason = f"The hypothesis at {self._place(relation)} is for all {unbounded[0]}, and could be used for one value only."
+            self.draft.context = self.draft.context.doubting(Doubt(reason, span=where.span))
         declares = relation.form is Form.DECLARATION
         self.draft.assume(statement, self._place(relation), where.span, shared=shared, declares=declares)
         if where.cue is Cue.IF and not declares:
@@ -207,7 +219,7 @@ class Placer:
             or (is_plain and not where.maths.display and len(links) < 3)
             or (is_stated and not is_goal)
         )
-        test = assertions.test_of(where, links, context, tentative or where.cue is Cue.SINCE)
+        test = assertions.test_of(where, links, context, not is_goal and (tentative or where.cue is Cue.SINCE))
         if naming.restates(where, relation):
             test = replace(test, tentative=not shapes.is_derived(relation.left) if relation.left is not None else False, unsure="It gives a name of the setting another meaning. To do that, write := for =.")
         if is_goal and where.override != "check":

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from theorems.language import IllTyped, Kind, Number, Term, Variable, size
 from theorems.language.operators import AVERAGES, RELATIONS, Op
 from theorems.language.symbols import Call
-from theorems.trajectories import Process, mentions_path
-from theorems.vocabulary import mdp, norms
+from theorems.vocabulary import norms
 
 _TUNED = ("eps", "delta", "zeta")
 _COUNTS = ("n", "k", "T", "H", "K", "N", "m", "t")
@@ -74,10 +73,6 @@ def is_about_chance(term: Term) -> bool:
     return not term.type.random and any(part.label in AVERAGES for part in term.walk())
 
 
-def surely(statement: Term) -> Term:
-    return Process(mdp.P, mdp.r, mdp.pi).surely(statement) if mentions_path(statement) else statement
-
-
 def can_equal(name: Term, value: Term) -> bool:
     """Whether instances in fractions can meet `name = value`."""
     if name.type.kind is Kind.INTEGER:
@@ -122,8 +117,9 @@ def loose_parameters(statement: Term, premises: Iterable[Term]) -> list[Variable
     left, right = map(uses, statement.args)
     loose = [v for v in (left ^ right) - tied if is_parameter(v) and not v.type.within]
     if any(map(is_figure, statement.args)):
-        return sorted((v for v in loose if v.name not in ("S", "A")), key=str)
-    if statement.label is Op.EQ and is_derived(statement.args[0]):
+        return sorted((v for v in loose if v.name not in ("S", "A", "mu")), key=str)
+    is_shared = any(is_tuned(v) and v in statement.args[1].variables for v in left)
+    if is_shared or (statement.label is Op.EQ and is_derived(statement.args[0])):
         return []
     return sorted((v for v in loose if is_tuned(v) and v in statement.variables), key=str)
 

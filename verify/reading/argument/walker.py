@@ -23,6 +23,7 @@ from verify.reading.prose.sentences import Sentence
 
 _RANGE = re.compile(r"\s*([a-z])\s*(?:=|\\in\s*\\?\{)\s*(\d+)\s*,.*(?:dots|\.\.\.|…)(?:\s*,\s*([^}]*?))?[\s\\}.,]*", re.DOTALL)
 _UP_TO = re.compile(r"\s*(?:1\s*(?:\\leq?|<=|≤)\s*)?([a-z])\s*(?:\\leq?|<=|≤|\\in\s*\[)\s*(\w+)[\s\].,]*")
+_HISTORY = re.compile(r"(?:(?<=\\mid )|(?<=\|)|(?<=\| ))H(?=_)")
 _STATED = (Part.QUOTE, Part.STATEMENT)
 
 
@@ -184,7 +185,16 @@ class Walker:
         if not self.relates(number):
             self._name(number, clause, said)
             return
+        is_range = _RANGE.fullmatch(maths.text.chars) or _UP_TO.fullmatch(maths.text.chars) or re.fullmatch(r"\s*[a-z]\s*(?:\\geq?|>=|≥|<)\s*\w[\s.,]*", maths.text.chars)
+        # In "assume A for all h < H", A is taken for every h: too much assumed is never a wrong verdict.
+        if is_range and clause.trails and clause.within in (Cue.ASSUME, Cue.DEFINE) and clause.phrase == "for":
+            return
+        if "history" in said.words or "history" in self.around.words:
+            # Under the stationary policies that are tried, the present state is all of the history that matters.
+            maths = replace(maths, text=maths.text.replacing(_HISTORY, "S"))
         if counted := _RANGE.fullmatch(maths.text.chars):
+            if counted[1] not in "kn" or counted[2] == "0":
+                return
             maths = replace(maths, text=maths.text.standing_for(0, rf"{counted[1]} \ge {counted[2]}"))
             clause = replace(clause, cue=Cue.FOR, phrase="with")
         cue = Cue.MENTION if self.override == "skip" or self._is_disowned(number, said) else clause.cue
@@ -289,6 +299,8 @@ class Walker:
         # After its formula, "Define m := ..., a whole number" only comments.
         if any(map(self.relates, numbers)) and clause.cue in (Cue.DEFINE, Cue.CHOOSE) or clause.cue is Cue.CHOOSE and not re.match(rf" ?{FORMULA} (?:to be|as)\b", rest):
             return
+        # In "assume coverage: A", the formula says what the word means.
+        rest = re.sub(rf"^ ?[\w-]+ ?[,:(] ?(?={FORMULA})", "", rest) if any(map(self.relates, numbers)) else rest
         is_unknown = any(word not in lexicon.PLAIN for word in re.findall(r"[a-z][a-z'-]+", rest))
         is_described = len(names) > 1 and re.match(rf" ?{FORMULA} (?:be|denote) the", rest) and names[0].strip().startswith((r"\pi", r"\hat\pi", r"\hat \pi", r"\hat{\pi"))
         if is_unknown or is_described:

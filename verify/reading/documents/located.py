@@ -21,6 +21,7 @@ class Line:
 class Spot:
     line: Line
     column: int
+    origin: int
 
     def __str__(self) -> str:
         if self.line.cell:
@@ -89,7 +90,7 @@ class Sources:
 
     def spot(self, origin: int) -> Spot:
         position = bisect_right(self.starts, origin) - 1
-        return Spot(self.lines[position], origin - self.starts[position] + 1)
+        return Spot(self.lines[position], origin - self.starts[position] + 1, origin)
 
 
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)

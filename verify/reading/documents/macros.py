@@ -51,6 +51,7 @@ class Expander:
             stack.append((text, match.end()))
             if match[1] in _DEFINERS:
                 self._define(match[1], stack)
+                yield text.standing_for(match.start(), " ")
                 continue
             body = self._call(self.macros[match[1]], text[match.start() : match.end()], stack)
             self.uses, self.grown = self.uses + 1, self.grown + len(body)

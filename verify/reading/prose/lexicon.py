@@ -76,6 +76,7 @@ FACTS = (
     _fact(r"(?:two|2)[- ](?:armed|arm|action) bandit|(?:with|has|are) (?:only )?two arms", "assume", "K = 2", "bandit"),
     _fact(r"(?:three|3)[- ](?:armed|arm|action) bandit|(?:with|has|are) three arms", "assume", "K = 3", "bandit"),
     _fact(r"discount(?: factor)?(?: of| is)? @", "number", r"\gamma = #1", _DISCOUNTED),
+    _fact(r"@ (?:puts all (?:of )?(?:its|the) mass|is concentrated|is a point mass) (?:on|at) (?:one|a single) (?:state-action )?pair", "assume", r"\max_{s,a} #1(s,a) = 1", _DISCOUNTED),
     _fact(r"(?:one|single)-state|(?:with|has|is) (?:only one|just one|a single) state", "assume", "S = 1", _TABULAR),
     _fact(r"(?:sup|supremum|max|maximum|infinity|uniform)[- ]norms?", "norm", "inf"),
     _fact(r"euclidean norms?", "norm", "2"),
