@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from verify.checking.data import needed
 from verify.checking.results import Checked, CheckedClaim, CheckedFile, Outcome
+from verify.reading.argument.context import Premise
 from verify.reading.argument.items import Problem, Role
 from verify.reading.documents.located import Spot
 from verify.report import wording
@@ -33,7 +35,7 @@ def _claim(claim: CheckedClaim, path: str) -> Section:
     how = " (chosen from its symbols; a line `Setting: NAME` names another)" * argument.guessed
     blocks: list[Block] = [
         Paragraph(Quiet(f"Setting: {argument.setting}{how}"), "source"),
-        Table([], [_row(each) for each in claim.relations], "steps"),
+        Table([], [*map(_inherited, argument.inherited), *map(_row, claim.relations)], "steps"),
         *(card for each in claim.relations for card in _card(each, path)),
         Paragraph(_closing(claim), "lead"),
     ]
@@ -45,10 +47,14 @@ def _place(spot: Spot, path: str = "") -> str:
     return f"{path}, {spot}" if path and spot.line.cell else f"{path}:{spot.line.number}" if path else str(spot)
 
 
+def _inherited(premise: Premise) -> list[Line]:
+    return [Quiet(premise.where), Quiet("inherited"), premise.term]
+
+
 def _row(checked: Checked) -> list[Line]:
     item = checked.item
     is_exact = item.understood is not None and item.note != "in words"
-    said: list[Line] = [item.understood if is_exact and item.understood is not None else Code(item.source[:_LONGEST_SOURCE])]
+    said: list[Line] = [item.shown(item.understood) if is_exact and item.understood is not None else Code(item.source[:_LONGEST_SOURCE])]
     remarks = [item.note if item.test or not item.is_step else ""]
     if item.role is Role.UNREAD:
         remarks = [checked.reason or item.note]
@@ -74,11 +80,13 @@ def _card(checked: Checked, path: str) -> Iterator[Block]:
         yield Group([Paragraph(head), *_problem(item.problem)], "claim")
     elif failure := checked.counterexample:
         lead = f": {what} is wrong." if item.role is not Role.CONDITION else f": it is not {item.note}."
-        blocks: list[Block] = [Paragraph((*head, lead)), *([Formula(item.understood)] if item.understood is not None else [])]
-        blocks.append(instance_blocks(failure, more=checked.values))
+        blocks: list[Block] = [Paragraph((*head, lead)), *([Formula(item.shown(item.understood))] if item.understood is not None else [])]
+        left, right = (replace(side, formula=item.shown(side.formula)) for side in (failure.left, failure.right))
+        values = [(item.shown(term), value) for term, value in checked.values]
+        blocks.append(instance_blocks(replace(failure, left=left, right=right), more=values))
         if repair := checked.repair:
             tested = Quiet(f" This held on {wording.counted(repair.instances, 'instance')}:")
-            blocks += [Paragraph((Strong("A repair: "), f"{repair.change}.", tested)), Formula(repair.statement)]
+            blocks += [Paragraph((Strong("A repair: "), f"{repair.change}.", tested)), Formula(item.shown(repair.statement))]
         yield Group(blocks, "claim wrong")
     else:
         fails = "It fails as it was read. " if checked.finding and checked.finding.counterexample else ""

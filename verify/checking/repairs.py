@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from math import ceil
 
-from theorems.claim import Claim
+from theorems.claim import Assumption, Claim
 from theorems.language import Equal, IllTyped, Number, Term, size
 from theorems.language.operators import RELATIONS, Op
 from theorems.language.symbols import Call
@@ -17,8 +18,6 @@ from verify.checking.results import Repair
 from verify.effort import Effort
 from verify.evaluation.numbers import Untestable
 from verify.findings import Instance, Method, Verdict
-from verify.reading.argument import shapes
-from verify.reading.argument.context import Context, Premise
 from verify.replaying import replay
 from verify.stored import BadInstance
 
@@ -28,24 +27,37 @@ _FLIPPED = {Op.LE: Op.GE, Op.GE: Op.LE, Op.LT: Op.GT, Op.GT: Op.LT}
 _Change = tuple[str, Term]
 
 
-def repair_of(statement: Term, context: Context, failure: Instance, seed: int, effort: Effort) -> Repair | None:
+def repair_of(claim: Claim, statement: Term, failure: Instance, seed: int, effort: Effort) -> Repair | None:
+    """`statement` is the step, which the claim's conclusion may quantify or put under an event."""
     relation = _last_relation(statement)
-    if relation is None or shapes.is_closed(context.evaluated(statement)):
+    if relation is None or relation not in claim.conclusion.walk() or not claim.variables:
         return None
     glances, searches = _MOST_GLANCES, _MOST_SEARCHES
-    for change, mended, claim in _candidates(statement, relation, context, seed, effort):
-        if not (glances and searches):
-            break
-        if _still_fails(claim, failure):
+    for change, new, hypotheses in _candidates(claim, relation, seed, effort):
+        mended = _with(claim, relation, new, *hypotheses)
+        if _still_fails(mended, failure):
             continue
         glances -= 1
-        if finding_of(claim, seed, effort.glance()).verdict is Verdict.REFUTED:
-            continue
-        searches -= 1
-        found = finding_of(claim, seed, effort)
-        if found.verdict is Verdict.HELD and found.at_risk:
-            return Repair(change, mended, found.instances)
+        if finding_of(mended, seed, effort.glance()).verdict is not Verdict.REFUTED:
+            searches -= 1
+            found = finding_of(mended, seed, effort)
+            if found.verdict is Verdict.HELD and found.at_risk:
+                return Repair(change, _swapped(statement, relation, new), found.instances)
+        if not (glances and searches):
+            break
     return None
+
+
+def _with(claim: Claim, relation: Term, new: Term, *hypotheses: Term) -> Claim:
+    added = (Assumption(str(each), each) for each in hypotheses)
+    return replace(claim, conclusion=_swapped(claim.conclusion, relation, new), assumptions=(*claim.assumptions, *added))
+
+
+def _swapped(term: Term, old: Term, new: Term) -> Term:
+    """Unlike a substitution, it lets a quantifier around `old` bind the indices of `new`."""
+    if term == old or not term.args:
+        return new if term == old else term
+    return term.func(*(_swapped(each, old, new) for each in term.args))
 
 
 def _last_relation(statement: Term) -> Term | None:
@@ -65,28 +77,19 @@ def _still_fails(claim: Claim, failure: Instance) -> bool:
     return False
 
 
-def _candidates(statement: Term, relation: Term, context: Context, seed: int, effort: Effort) -> Iterator[tuple[str, Term, Claim]]:
-    def within(new: Term) -> Term:
-        # The relation may stand under "for all", where a substitution would rename its indices.
-        def swapped(term: Term) -> Term:
-            return new if term == relation else term.func(*map(swapped, term.args)) if term.args else term
-
-        return swapped(statement)
-
-    used = set(context.claim(statement).variables)
+def _candidates(claim: Claim, relation: Term, seed: int, effort: Effort) -> Iterator[tuple[str, Term, list[Term]]]:
+    """Each change in words, with the new relation and any new hypotheses. The smallest come first."""
+    used: set[Term] = set(claim.variables)
     for family in (_signs, _union_bounds, _factors, _norms):
         with suppress(IllTyped):
-            for change, new in family(relation, used):
-                yield change, within(new), context.claim(within(new))
-    for hypothesis in _hypotheses(statement, used):
-        with suppress(IllTyped):
-            yield f"assume {hypothesis}", statement, context.assuming(Premise(hypothesis, "")).claim(statement)
-    if relation == statement and relation.label is not Op.EQ:
-        generous = finding_of(context.claim(_scaled(relation, lambda x: _GENEROUS * x)), seed, effort.share(4), thorough=True)
-        if generous.verdict is Verdict.HELD and generous.tightness:
-            best = Number(Fraction(ceil(generous.tightness * _GENEROUS * 20 - 1e-6), 20))
-            mended = _scaled(relation, lambda x: best * x)
-            yield f"the least factor that was found to be enough is {best}", mended, context.claim(mended)
+            yield from ((change, new, []) for change, new in family(relation, used))
+    yield from ((f"assume {each}", relation, [each]) for each in _hypotheses(relation))
+    if relation.label is not Op.EQ and not relation.type.random:
+        generous = _with(claim, relation, _scaled(relation, lambda x: _GENEROUS * x))
+        found = finding_of(generous, seed, effort.share(4), thorough=True)
+        if found.verdict is Verdict.HELD and found.tightness:
+            best = Number(Fraction(ceil(found.tightness * _GENEROUS * 20 - 1e-6), 20))
+            yield f"the least factor found to be enough is {best}", _scaled(relation, lambda x: best * x), []
 
 
 def _signs(relation: Term, used: set[Term]) -> Iterator[_Change]:
@@ -132,7 +135,7 @@ def _norms(relation: Term, used: set[Term]) -> Iterator[_Change]:
             yield f"it needs {other(*part.args)} for {part}", relation.substitute({part: other(*part.args)})
 
 
-def _hypotheses(statement: Term, used: set[Term]) -> Iterator[Term]:
+def _hypotheses(statement: Term) -> Iterator[Term]:
     free = [v for v in statement.variables if not (v.type.random or v.type.within or v in map(size, statement.sets))]
     named = {v.name: v for v in free}
     for name, second in named.items():

@@ -131,6 +131,6 @@ def _asked(step: Checked, bench: Bench, repairing: bool) -> dict[str, Callable[[
         "values": bench.ask(("values", claim), Task(partial(values_of, claim, failure), lambda _: ()))
     }
     if repairing and step.item.understood == test.statement:
-        work = partial(repair_of, test.statement, test.context, failure, bench.seed, bench.effort)
+        work = partial(repair_of, claim, test.statement, failure, bench.seed, bench.effort)
         waits["repair"] = bench.ask(("repair", claim), Task(work, lambda _: None))
     return waits

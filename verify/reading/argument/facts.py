@@ -16,7 +16,7 @@ from verify.reading.prose.lexicon import FACTS, Fact
 _DRAWS = {"samples": samples.X, "generative": samples.reward, "bandit": bandits.offered}
 _REWARD = {"mdp": "r(s,a)", "episodic": "r_h(s,a)", "samples": "X_i"}
 _INTERVAL = re.compile(r"\s*(?:\\left)?[\[(](.*),(.*?)(?:\\right)?[\])][\s.,]*")
-_BOUNDED = re.compile(r"(\w|\\[a-z]+)\s*(?:\\[gl]e|[<>≥≤])")
+_BOUNDED = re.compile(r"(\w|\\[a-z]+)\s*(?:\\[gln]e|[<>≥≤≠])")
 _INDEX = re.compile(r"[\s(]*(?:[saht]'*[\s,)]*)+(?:\\in.*)?", re.DOTALL)
 
 
@@ -45,8 +45,8 @@ def said_in(words: str, setting: str, source: Callable[[int], str]) -> Iterator[
             marks = [[int(mark[1]) for mark in MARK.finditer(group or "")] for group in match.groups()]
             names = tuple(", ".join(source(each).strip(" .,\n") for each in group) for group in marks if group)
             is_denied = re.search(r"\b(?:not|no|never|non)\b[- ](?:\w+ )?$", words[: match.start()][-30:])
-            if fact.action == "introduce" and fact.meaning == "integer" and (bound := _BOUNDED.match(names[0])):
-                names, marks = (bound[1],), []
+            if fact.action in ("introduce", "fixed point") and (bound := _BOUNDED.match(names[0])):
+                names, marks = (bound[1], *names[1:]), []
             takes_relations = fact.action == "event" or (fact.action == "fix" and _INDEX.fullmatch(names[0]))
             if not is_denied and (takes_relations or not any(map(has_relation, names))):
                 yield Said(fact, *match.span(), names, frozenset(each for group in marks for each in group))
@@ -110,7 +110,7 @@ class _Meaning:
                 return self._read(formulas.fix(first if "\\in" in first else first.strip("() "), scope)) if is_index else None
             case "introduce":
                 first = re.sub(r"\((\w_\w)\)", r"\1", first)
-                is_open = not scope.knows(first) or (self.supposed and re.fullmatch(r"[VQeJ, ]+", first))
+                is_open = not all(map(scope.knows, re.split(r",(?![^(]*\))", first))) or (self.supposed and re.fullmatch(r"[VQeJ, ]+", first))
                 return self._read(formulas.introduce(first, scope, meaning)) if is_open else None
         return self._event(action, names)
 

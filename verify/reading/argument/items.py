@@ -1,10 +1,11 @@
 """What the reading of an argument hands to the checker."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 
 from theorems.language import Term
 from verify.reading.argument.context import Context, Premise
+from verify.reading.argument.showing import Names, in_own_names
 from verify.reading.documents.located import Spot
 
 
@@ -72,6 +73,10 @@ class Item:
     test: Test | None = None
     # A goal that asks for a value, and so is judged with the answer in force.
     is_task: bool = False
+    names: Names = ()
+
+    def shown(self, term: Term) -> Term:
+        return in_own_names(term, self.names)
 
     @property
     def is_step(self) -> bool:
@@ -86,4 +91,5 @@ class Argument:
     setting: str
     guessed: bool
     labels: tuple[str, ...] = ()
-    items: tuple[Item, ...] = field(default_factory=tuple)
+    items: tuple[Item, ...] = ()
+    inherited: tuple[Premise, ...] = ()

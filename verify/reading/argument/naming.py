@@ -64,11 +64,11 @@ def reading_of(where: Occurrence, scope: Scope) -> tuple[Reading, list[Variable]
         taken = read(where.text, scope, assuming=supposed, defining=True)
         if taken.relations and taken.relations[0].form is Form.DEFINITION:
             return taken, []
-    if where.is_strict or not _unknown(reading):
+    if where.is_strict or not unknown_in(reading):
         return reading, []
     if not where.maths.display and re.search(r"\\in\b|∈|\\to\b", where.text):
         declaring = read(where.text, scope, assuming=True)
-        if not _unknown(declaring):
+        if not unknown_in(declaring):
             return declaring, []
     return _guessing(where, scope, supposed) or (reading, [])
 
@@ -85,7 +85,7 @@ def _takes_over(where: Occurrence, relation: Relation) -> bool:
     return relation.left != relation.right and not set(_left(where, relation)[:1]) & set(re.findall(r"(?<![\\a-zA-Z])[VQN]", where.text[relation.at : relation.end])) and not _left(where, relation).startswith((r"\Delta_", "N_"))
 
 
-def _unknown(reading: Reading) -> str:
+def unknown_in(reading: Reading) -> str:
     return next((each.problem.unknown for each in reading.relations if each.problem and each.problem.unknown), "")
 
 
@@ -93,7 +93,7 @@ def _guessing(where: Occurrence, scope: Scope, supposed: bool) -> tuple[Reading,
     """Undeclared names are taken for whatever makes the formula well typed."""
     names: list[str] = []
     reading = read(where.text, scope, assuming=supposed)
-    while (name := _unknown(reading)) and name not in names and len(names) < _MOST_GUESSES:
+    while (name := unknown_in(reading)) and name not in names and len(names) < _MOST_GUESSES:
         names.append(name)
         reading = read(where.text, _declared(scope, names, [""] * len(names)), assuming=supposed)
     for kinds in product(("", "vector", "number"), repeat=len(names)) if len(names) < 3 else [("",) * len(names), ("vector",) * len(names)]:

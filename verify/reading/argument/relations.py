@@ -11,6 +11,7 @@ from verify.reading.argument import assertions, chance, conditions, naming, shap
 from verify.reading.argument.context import Context, Doubt, Premise, Span
 from verify.reading.argument.items import Item, Problem, Role
 from verify.reading.argument.occurrence import Occurrence
+from verify.reading.argument.showing import names_in
 from verify.reading.documents.flow import Part
 from verify.reading.formulas import Form, Relation, Unreadable
 from verify.reading.prose import cues
@@ -73,7 +74,9 @@ class Placer:
             self._chain(list(links))
 
     def _add(self, relation: Relation, role: Role, note: str = "", **more: object) -> None:
-        self.draft.items.append(replace(self.where.item(relation, role, note), **more))  # type: ignore[arg-type]
+        item = self.where.item(relation, role, note)
+        names = names_in(self.draft.context.scope, item.source)
+        self.draft.items.append(replace(item, names=names, **more))  # type: ignore[arg-type]
 
     def _chain(self, chain: list[Relation]) -> None:
         wanted = self._condition_in(chain)
@@ -215,11 +218,12 @@ class Placer:
             is_stated and (where.cue in _DRAWING or (where.sentence.is_last_of_statement and not is_plain))
         )
         tentative = not where.is_strict and (
-            where.cue is Cue.SINCE
+            (where.cue is Cue.SINCE and is_plain)
             or (is_plain and not where.maths.display and len(links) < 3)
             or (is_stated and not is_goal)
         )
-        test = assertions.test_of(where, links, context, not is_goal and (tentative or where.cue is Cue.SINCE))
+        is_reason = where.cue is Cue.SINCE and not cues.CITING.match(where.clause.phrase)
+        test = assertions.test_of(where, links, context, not is_goal and (tentative or is_reason))
         if naming.restates(where, relation):
             test = replace(test, tentative=not shapes.is_derived(relation.left) if relation.left is not None else False, unsure="It gives a name of the setting another meaning. To do that, write := for =.")
         if is_goal and where.override != "check":

@@ -9,7 +9,7 @@ from itertools import groupby
 
 from theorems.settings import SETTINGS
 from theorems.settings.bandit import algorithm
-from verify.reading.argument.context import Context, Doubt, Span
+from verify.reading.argument.context import Context, Doubt, Premise, Span
 from verify.reading.argument.items import Argument, Item, Role
 from verify.reading.argument.occurrence import Surroundings
 from verify.reading.argument.relations import Draft
@@ -49,6 +49,7 @@ class _Walk:
     """One section read in one setting. `before` has what is in scope where each child begins."""
 
     draft: Draft
+    inherited: tuple[Premise, ...]
     before: dict[Section, Context] = field(default_factory=dict)
 
 
@@ -90,8 +91,9 @@ class _Reader:
         if named and named[-1].value not in _SETTINGS:
             raise self._refuse(named[-1], f"there is no setting '{named[-1].value}': name one of {', '.join(_SETTINGS)}")
         setting = named[-1].value if named else self.default or self._guess(section)
-        items = _with_goals_settled(self._walk(section, setting, bool(named)).draft)
-        return Argument(section.title, setting, not (named or self.default), tuple(section.labels), tuple(items))
+        walk = self._walk(section, setting, bool(named))
+        items = _with_goals_settled(walk.draft)
+        return Argument(section.title, setting, not (named or self.default), tuple(section.labels), tuple(items), walk.inherited)
 
     def _guess(self, section: Section) -> str:
         """The setting in which most is read. Among equals, the one that the symbols and words point to."""
@@ -141,14 +143,14 @@ class _Reader:
         inherited = [text for each in self._lineage(section)[:-1] for text in self.formulas(each)[:200]]
         around = Surroundings(self.document.marks, setting, formal, words, " ".join([*inherited, *texts]))
         context = self._directed(replace(context, scope=context.scope.informed_by(texts)), section, around)
-        walk = _Walk(Draft(context))
+        walk = _Walk(Draft(context), context.premises)
         if start is None:
             self.walks[key] = walk
         for passage in passages:
             if not isinstance(passage, Section):
                 Walker(around, walk.draft).walk(passage)
                 continue
-            walk.before[passage] = replace(walk.draft.context, algorithm=walk.draft.context.algorithm)
+            walk.before[passage] = walk.draft.context
             self._lend(passage, walk.draft, setting, formal)
         return walk
 

@@ -3,19 +3,19 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 
 from theorems.language import IllTyped, Term, Variable
-from verify.reading.argument import facts, shapes
-from verify.reading.argument.chance import Chance, chance_in
+from verify.reading.argument import facts, naming, shapes
+from verify.reading.argument.chance import Chance, chance_in, over
 from verify.reading.argument.context import Doubt, Span
 from verify.reading.argument.items import Item, Problem, Role
 from verify.reading.argument.occurrence import Occurrence, Said, Surroundings
 from verify.reading.argument.relations import Draft, Placer
 from verify.reading.documents.flow import MARK, Directive, Part
 from verify.reading.documents.located import Spot
-from verify.reading.formulas import Unreadable, expression, has_relation, introduce
+from verify.reading.formulas import Form, Unreadable, expression, has_relation, introduce, read
 from verify.reading.prose import cues, lexicon
 from verify.reading.prose.clauses import ASSERTING, SUBORDINATE, Clause, clauses_of
 from verify.reading.prose.cues import FORMULA, Cue
@@ -34,6 +34,7 @@ class Walker:
     override: str = ""
     # "With probability 1 − δ the following holds." reaches into the next sentence.
     carried: str = ""
+    read_ahead: set[int] = field(default_factory=set)
 
     def relates(self, number: int) -> bool:
         maths = self.around.maths(number)
@@ -82,7 +83,7 @@ class Walker:
                     self._fact(step, clause, said, span)
                 elif isinstance(directive := around.marks.lifted[step], Directive):
                     self.override = directive.value
-                elif step not in used:
+                elif step not in used and step not in self.read_ahead:
                     self._formula(step, clause, said, span)
             self._leftovers(clause, end, stated, said, span)
         self._specials(said, stated)
@@ -105,8 +106,6 @@ class Walker:
 
     def _end_rival_case(self, number: int) -> None:
         """ "If x < 0" after "If x ≥ 0" is another case, and no further hypothesis."""
-        from verify.reading.formulas import read
-
         context = self.draft.context
         terms = [each.statement for each in read(self.around.source(number), context.scope).relations]
         names = {v for each in terms if each is not None for v in each.variables}
@@ -202,7 +201,22 @@ class Walker:
             cue = Cue.CONCLUDE if self.override == "check" else Cue.ASSUME
         where = Occurrence(self.around, said, clause, number, maths, cue, span, self.override)
         self.override = ""
+        self._define_ahead(where)
         Placer(self.draft, where).place()
+
+    def _define_ahead(self, where: Occurrence) -> None:
+        """A name may be used a little before it is defined: "... ≤ β. Here β = ..."."""
+        later = self._relations_in(f"{where.sentence.words} {where.sentence.after}".partition(f"\ue000{where.number}\ue001")[2])
+        for number in later[:4]:
+            scope, maths = self.draft.context.scope, self.around.maths(number)
+            if not maths or not (name := naming.unknown_in(read(where.text, scope, naming.is_supposed(where)))):
+                return
+            reading = read(maths.text.chars, scope)
+            if name in (each for relation in reading.relations if relation.form is Form.DEFINITION for each in relation.names) or (
+                reading.relations and reading.relations[0].form is Form.DEFINITION and naming.unknown_in(read(where.text, reading.scope)) != name
+            ):
+                self.read_ahead.add(number)
+                Placer(self.draft, replace(where, number=number, maths=maths, cue=Cue.WHERE, override="")).place()
 
     def _is_disowned(self, number: int, said: Said) -> bool:
         rest = said.words.partition(f"\ue000{number}\ue001")[2]
@@ -323,8 +337,6 @@ class Walker:
                 counter = at.variables[0]
                 shifted = goal.substitute({counter: at})
                 others = [v for v in shifted.variables if v.type.within and v != counter]
-                from verify.reading.argument.chance import over
-
                 draft.assume(over(others, shifted), str(self._spot(said)), Span.CLAIM, shared=True)
                 draft.items.append(Item(self._spot(said, start), self.around.marks.restored(said.written), Role.HYPOTHESIS, understood=shifted, note="in words"))
         except (Unreadable, IllTyped):

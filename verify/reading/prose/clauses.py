@@ -120,7 +120,7 @@ class _Cutter:
         if cue in _WANTING - {Cue.NEED}:
             self.base = cue
         before = self.words[: match.start()].rstrip()
-        is_joined = before.endswith(("and", "but", "so", "then", "or", ";", "hence", "thus", "while"))
+        is_joined = re.search(r"(?:\b(?:and|but|so|then|or|hence|thus|while)|;)$", before[-8:])
         trails = cue in SUBORDINATE | {Cue.ENOUGH} and self.has_main and not is_joined
         self.has_main = self.has_main and (trails or cue is Cue.VERB)
         self._open(cue, match.start(), match[0], trails)

@@ -52,7 +52,7 @@ _TABLE = {
         says; states; guarantees; ensures; produces; leaves; it holds; there holds; to (?:get|obtain|find that);
         (?:simplifies|reduces|rearranges|collapses|telescopes|evaluates|comes) (?:out )?to; becomes?""",
     Cue.VERB: r"""
-        is; are; was; reads?; equals?; satisf(?:y|ies); obeys?; solves?; holds?; has; have; by; from; namely;
+        is; are; as; was; reads?; equals?; satisf(?:y|ies); obeys?; solves?; holds?; has; have; by; from; namely;
         now; also; but; next; first; second; again; expand; compute; apply; subtract; add; rearrange; unroll;
         (?:subtract|add|rearrang|summ|expand|combin|divid|multiply|iterat|unroll|apply|solv|squar|simplify|collect
             |averag|maximi[sz]|minimi[sz]|telescop|swapp|condition|bound|factor|invert|integrat|repeat|putt|mov
@@ -82,7 +82,7 @@ _TABLE = {
         provided; providing; (?:as|so) long as; unless""",
     Cue.FOR: r"base case ?[:.(,]?; for; with; at(?= @); at (?:time|step|stage|round|iteration); on(?= @); from(?= @); after; each; every; any",
     Cue.SINCE: rf"""
-        since; because; as(?= @); using; use; due to; owing to; thanks to; in view of; the fact that; seeing that;
+        since; because; (?:(?<![a-z] )|(?<=and )|(?<=so )|(?<=but ))as(?= @); using; use; due to; owing to; thanks to; in view of; the fact that; seeing that;
         by (?:the |our )?(?:\w+ )?(?:assumption|hypothesis),?; {_WE} know; recalling; noting; given that; now that""",
     Cue.GOAL: rf"""
         (?:prove|show|verify|establish|demonstrate|derive|deduce|argue)(?: that)?;
@@ -156,6 +156,7 @@ SOME_CONSTANT = any_of(r"""
     (?:for some|there (?:is|are|exists?)(?: an?| some)?|for an?|with an?|is an?|is some)(?: \w+){0,3}? constants?;
     for some(?= @)""")
 ASKS = any_of("how (?:many|large|small|big|long); find; determine")
+CITING = any_of("using; use; recalling; noting; the fact that; thanks to; in view of; (?:we|i) know")
 EXISTS = any_of(r"there (?:is|are|exists?|must be)")
 ONLY_NECESSARY = any_of("implies; in particular; necessar\\w+; forces; at the very least; only if")
 EVERY = any_of(r"for (?:all|every|each|any); at (?:all|every|each); in every; over all")
@@ -170,4 +171,5 @@ PROBABILITY = re.compile(
     rf" ?(?:(?P<least>{_AT_LEAST})|(?P<most>{_AT_MOST})|of)? ?{_LEVEL}"
     rf"|(?:with|at) (?:at least )?(?P<percent>\d[\d.]* ?%|{FORMULA}) (?:probability|confidence)"
     r"|with (?:very )?(?:high|overwhelming|the same|that|this) probability|w\.?h\.?p\b\.?"
+    r"|confidence (?:interval|bound|set)(?!.*(?:probability|w\.p))(?= is| for| reads)"
 )

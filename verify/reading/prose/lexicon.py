@@ -111,6 +111,11 @@ PLAIN = frozenset(
     chosen played visits size set sets space spaces start starting initial identity all-ones ones norm error
     accuracy confidence level failure tolerance radius bonus width parameter constant integer whole target behavior
     behaviour simplicity brevity short convenience clarity throughout course say one total suboptimality
+    satisfy satisfies satisfying obey obeys hold holds use uses using lie lies take takes taking get gets see seen
+    agent learner data visit times trials successes observe observes receive collect known know only just both
+    want need such that so if do does can will would e.g i.e example instance e.g. means meaning stand stands
+    row rows entry entries entrywise componentwise pointwise
+    surely almost always suppose assume let define fix contradiction lemma theorem equation inequality bound
     iteration iterate iterates sequence perturbed system systems generative simulator index natural logarithm logs
     """.split()  # noqa: SIM905
 )
