@@ -23,15 +23,18 @@ SOUND = {
         i.e. $n \ge 50 \log 20 \approx 149.8$. So $n = 150$ will do.""",
     "solving an equation": r"""Setting $2\exp(-2n\varepsilon^2) = \delta$ and solving gives
         $$\varepsilon = \sqrt{\frac{\log(2/\delta)}{2n}}.$$""",
-    "fixed numbers": r"Here $\gamma = 0.9$, so $\frac{1}{1-\gamma} = 10$. With $\gamma = 0.7$ we get $\frac{1}{1-\gamma} = 3.33$.",
+    "fixed numbers": r"Here $\gamma = 0.9$, so $\frac{1}{1-\gamma} = 10$. With $\gamma = "
+    r"0.7$ we get $\frac{1}{1-\gamma} = 3.33$.",
     "rounding": r"The index is $$0.6 + \sqrt{2/3} = 0.6 + 0.816 = 1.42.$$",
     "unstated hypothesis": r"Since $0 \le r(s,a) \le 1$, we get $$V^\pi(s) \le \frac{1}{1-\gamma}.$$",
     "hypothesis in words": r"The rewards lie in $[0,1]$, so $$V^\pi(s) \le \frac{1}{1-\gamma}.$$",
-    "quoted to be denied": r"One might hope for $$V^\pi = V^*,$$ which is false. All we have is $$V^\pi \le V^*.$$",
+    "quoted to be denied": r"One might hope for $$V^\pi = V^*,$$ which is false. All "
+    r"we have is $$V^\pi \le V^*.$$",
     "on the event": r"""With probability at least $1-\delta$,
         $$|\hat\mu_n - \mu| \le \sqrt{\log(2/\delta)/(2n)}.$$
         On this event, $\hat\mu_n + \sqrt{\log(2/\delta)/(2n)} \ge \mu$.""",
-    "level after the formula": r"So $\mu \le \hat\mu_n + \sqrt{\log(1/\delta)/(2n)}$ with probability at least $1-\delta$.",
+    "level after the formula": r"So $\mu \le \hat\mu_n + \sqrt{\log(1/\delta)/(2n)}$ with "
+    r"probability at least $1-\delta$.",
     "implies": r"Let $x \in \mathbb R$. Thus $x > 2$ implies $x^2 > 4$.",
     "setup section": r"""## Notation
         Let $c > 1$.
@@ -45,24 +48,36 @@ SOUND = {
 }
 
 WRONG = {
-    "in a case": (3, "Let $x \\in \\mathbb R$.\n\nCase 1: $x \\ge 0$. Then $|x| = x$. Case 2: $x < 0$. Then $|x| = x$."),
-    "rounded down": (3, "It suffices that $2e^{-n/50} \\le 0.1$,\nthat is, $n \\ge 50 \\log 20$.\nTake $n = 149$."),
+    "in a case": (
+        3,
+        "Let $x \\in \\mathbb R$.\n\nCase 1: $x \\ge 0$. Then $|x| = x$. Case 2: $x < 0$. Then $|x| = x$.",
+    ),
+    "rounded down": (
+        3,
+        "It suffices that $2e^{-n/50} \\le 0.1$,\nthat is, $n \\ge 50 \\log 20$.\nTake $n = 149$.",
+    ),
     "lost factor": (2, "We need $2e^{-n/50} \\le 0.1$,\nso $n \\ge 50 \\log 10$."),
     "arithmetic": (1, "In all, $0.1 + 0.2 = 0.4$."),
     "fixed numbers": (2, "Take $\\gamma = 0.9$.\nThen $\\frac{1}{(1-\\gamma)^2} = 10$."),
-    "after a right step": (3, "Subtracting,\n$$V^* - V^\\pi \\ge 0$$\n$$V^* - V^\\pi \\le \\frac{R_{\\max}}{1-\\gamma}.$$"),
+    "after a right step": (
+        3,
+        "Subtracting,\n$$V^* - V^\\pi \\ge 0$$\n$$V^* - V^\\pi \\le \\frac{R_{\\max}}{1-\\gamma}.$$",
+    ),
     "not the goal": (3, "Prove that $V^\\pi \\le R_{\\max}$.\n\nWe have $$V^\\pi \\le \\max_{s,a} r(s,a).$$"),
 }
 
 DOUBTFUL = {
-    "words not understood": r"Suppose the chain never leaves its first state. Then $$V^\pi = \frac{r^\pi}{1-\gamma}.$$",
+    "words not understood": r"Suppose the chain never leaves its first state. Then "
+    r"$$V^\pi = \frac{r^\pi}{1-\gamma}.$$",
     "an opener never met": r"""Our house rule is $$\|r - \tilde r\|_\infty \le \varepsilon_r.$$
         Then $$\|r^\pi - \tilde r^\pi\|_\infty \le \varepsilon_r.$$""",
     "a condition with no cue": r"The job is done by $$2\exp(-2n\varepsilon^2) \le \delta.$$",
     "some constant": r"There is a constant $C$ with this property. Then $$\log(1 + n) \le C n.$$",
-    "lapsed case": "Let $x \\in \\mathbb R$, so $x^2 \\ge 0$. If $x \\ge 1$, then $x > 0$.\n\nWe also get $x^2 \\ge x$.",
+    "lapsed case": "Let $x \\in \\mathbb R$, so $x^2 \\ge 0$. If $x \\ge 1$, then $x "
+    "> 0$.\n\nWe also get $x^2 \\ge x$.",
     "unit rewards taken for granted": r"Summing the series, $$V^\pi(s) \le \frac{1}{1-\gamma}.$$",
-    "unreadable hypothesis": "Setting: algebra\n\nLet $x > 0$. Assume $x \\heartsuit 1 = 2$. Then $$x^2 \\ge x.$$",
+    "unreadable hypothesis": "Setting: algebra\n\nLet $x > 0$. Assume $x \\heartsuit "
+    "1 = 2$. Then $$x^2 \\ge x.$$",
     "contradictory hypotheses": "Setting: algebra\n\nLet $x > 1$. Assume $x < 0$. Then $$x^2 \\ge x.$$",
 }
 
@@ -75,7 +90,9 @@ def checked(text, **options):
 @pytest.mark.parametrize("name", SOUND)
 def test_sound_work_holds(name):
     (claim,) = checked(SOUND[name]).claims
-    assert claim.verdict == "held", [(each.item.source, each.verdict, each.reason) for each in claim.relations]
+    assert claim.verdict == "held", [
+        (each.item.source, each.verdict, each.reason) for each in claim.relations
+    ]
 
 
 @pytest.mark.parametrize("name", WRONG)
@@ -101,15 +118,25 @@ def test_an_error_carried_forward_is_told_from_a_new_one():
 
 
 def test_a_comment_overrides_the_reading():
-    text = "Let $x > 0$. <!-- verify: assume --> Then $x > 1$. <!-- verify: skip --> So $1 = 2$ and $x^2 > x$."
+    text = (
+        "Let $x > 0$. <!-- verify: assume --> Then $x > 1$. <!-- verify: skip --> So $1 = 2$ and $x^2 > x$."
+    )
     (claim,) = checked(text).claims
-    assert [each.item.role for each in claim.relations] == ["hypothesis", "hypothesis", "mention", "assertion"]
+    assert [each.item.role for each in claim.relations] == [
+        "hypothesis",
+        "hypothesis",
+        "mention",
+        "assertion",
+    ]
     assert claim.verdict == "held"
 
 
 def test_a_section_inherits_from_above_and_not_from_beside():
     text = "Setting: algebra\n\nLet $x > 0$.\n# A\nAssume $x > 1$.\n$$x^2 > x$$\n# B\n$$x^2 > x$$"
-    assert [(each.argument.title, each.verdict) for each in checked(text).claims] == [("A", "held"), ("B", "refuted")]
+    assert [(each.argument.title, each.verdict) for each in checked(text).claims] == [
+        ("A", "held"),
+        ("B", "refuted"),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,10 @@ def test_a_sign_keeps_its_place_through_a_macro_and_windows_line_ends():
 
 
 def test_a_notebook_gives_the_line_in_the_file_and_in_the_cell():
-    cells = [{"cell_type": "code", "source": ["x = '$a<b$'"]}, {"cell_type": "markdown", "source": ["# A\n", "$x<y$"]}]
+    cells = [
+        {"cell_type": "code", "source": ["x = '$a<b$'"]},
+        {"cell_type": "markdown", "source": ["# A\n", "$x<y$"]},
+    ]
     content = json.dumps({"cells": cells}, indent=1)
     line = place_of("<", content, "hw.ipynb").line
     assert line.cell == (2, 2)

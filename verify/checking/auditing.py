@@ -26,7 +26,11 @@ def theorems_in(path: Path, label: str = "", setting: str = "") -> list[Result]:
 def _conclusions(argument: Argument) -> list[Item]:
     """The statement, if there is one apart from its proof."""
     tested = [each for each in argument.items if each.test and not each.test.tentative]
-    return [each for each in tested if each.role is Role.GOAL] or [each for each in tested if not each.inline] or tested
+    return (
+        [each for each in tested if each.role is Role.GOAL]
+        or [each for each in tested if not each.inline]
+        or tested
+    )
 
 
 def _result(argument: Argument, path: Path, number: int) -> Result:
@@ -51,7 +55,9 @@ def _parts(conclusions: list[Item], stated: list[Item]) -> Iterator[Claim]:
         claim = context.claim(item.test.statement)
         places = {str(each.term): each.where for each in context.premises}
         named = [
-            Assumption(each.name, *each.conditions, words=f"Stated at {places[each.name]}.") if each.name in places else each
+            Assumption(each.name, *each.conditions, words=f"Stated at {places[each.name]}.")
+            if each.name in places
+            else each
             for each in claim.assumptions
         ]
         yield replace(claim, name=f"step {position}, {item.spot}", assumptions=tuple(named))

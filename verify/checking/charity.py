@@ -47,7 +47,9 @@ class _Weigher:
     def checked(self, item: Item) -> Checked:
         if item.test is None:
             verdict = Outcome.UNREADABLE if item.problem else Outcome.UNDECIDED
-            return Checked(item, verdict if item.is_step else None, item.problem.cause if item.problem else item.note)
+            return Checked(
+                item, verdict if item.is_step else None, item.problem.cause if item.problem else item.note
+            )
         test, context = item.test, item.test.context
         found = self.bench.judging(context.claim(test.statement))()
         if found.verdict is not Verdict.HELD and self.unstated:
@@ -62,7 +64,9 @@ class _Weigher:
     def _untested(self, item: Item, test: Test, found: Finding) -> Checked:
         is_empty = not found.instances and "no instance met" in found.reason
         if test.context.for_contradiction and (is_empty or "premise" in found.reason):
-            return Checked(item, Outcome.HELD, "no instance meets what is supposed, as a contradiction requires", found)
+            return Checked(
+                item, Outcome.HELD, "no instance meets what is supposed, as a contradiction requires", found
+            )
         if is_empty and (settled := self._settled(item, test)):
             return settled
         if test.tentative:
@@ -88,7 +92,10 @@ class _Weigher:
                 return undecided(rival.advice)
         if not item.is_step:
             return Checked(item, Outcome.REFUTED, finding=found)
-        source = next((each for each in self.wrong[::-1][:_MOST_EARLIER_STEPS] if self._follows(test, context, each)), None)
+        source = next(
+            (each for each in self.wrong[::-1][:_MOST_EARLIER_STEPS] if self._follows(test, context, each)),
+            None,
+        )
         self.wrong.append(item)
         return Checked(item, Outcome.REFUTED, finding=found, carried_from=source)
 
@@ -96,8 +103,12 @@ class _Weigher:
         """Under a reading that is as good as the first, which is then the one shown."""
         for rival in test.rivals:
             if rival.settles and (other := self._tried(rival, share=1)) and other.verdict is Verdict.HELD:
-                note = item.note if rival.statement == test.statement else "of its readings, the one that holds"
-                return Checked(replace(item, understood=rival.statement, note=note), Outcome.HELD, other.reason, other)
+                note = (
+                    item.note if rival.statement == test.statement else "of its readings, the one that holds"
+                )
+                return Checked(
+                    replace(item, understood=rival.statement, note=note), Outcome.HELD, other.reason, other
+                )
         return None
 
     def _rivals(self, test: Test, context: Context) -> Iterator[Rival]:
@@ -108,7 +119,10 @@ class _Weigher:
             return
         groups = [[each] for each in self.unsure[::-1][:_MOST_EARLIER_STEPS]]
         for earlier in [*groups, *[self.unsure[-10:]] * (len(self.unsure) > 1)]:
-            advice = f"It holds if the relation at {earlier[0].spot} is a hypothesis. If it is, open it with “Assume”."
+            advice = (
+                f"It holds if the relation at {earlier[0].spot} is a hypothesis. "
+                "If it is, open it with “Assume”."
+            )
             yield Rival(test.statement, self._resting_on(earlier, context, test.statement), advice)
 
     def _follows(self, test: Test, context: Context, earlier: Item) -> bool:

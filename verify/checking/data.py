@@ -12,7 +12,11 @@ def files_data(files: Iterable[CheckedFile]) -> Data:
 
 
 def _file(file: CheckedFile) -> Data:
-    found = {"path": file.path, "verdict": file.verdict.value, "claims": [_claim(each) for each in file.claims]}
+    found = {
+        "path": file.path,
+        "verdict": file.verdict.value,
+        "claims": [_claim(each) for each in file.claims],
+    }
     return found | ({"error": file.error} if file.error else {})
 
 
@@ -28,7 +32,9 @@ def _claim(claim: CheckedClaim) -> Data:
         "steps": [_relation(each) for each in claim.steps],
         "goals": [_relation(each) for each in goals],
         **({"goal_reached": claim.reached} if goals else {}),
-        "others": [_relation(each) for each in claim.relations if not each.item.is_step and each.item.role != "goal"],
+        "others": [
+            _relation(each) for each in claim.relations if not each.item.is_step and each.item.role != "goal"
+        ],
     }
 
 
@@ -52,12 +58,23 @@ def _relation(checked: Checked) -> Data:
         data |= {"understood": str(item.understood), "latex": latex(item.understood)}
     if item.problem:
         at = item.problem.spot
-        data["problem"] = {"line": at.line.number, "column": at.column, "cause": item.problem.cause, "hint": item.problem.hint}
+        data["problem"] = {
+            "line": at.line.number,
+            "column": at.column,
+            "cause": item.problem.cause,
+            "hint": item.problem.hint,
+        }
     if found:
         data |= {"instances": found.instances, "needs": needed(checked)}
     if repair := checked.repair:
-        data["repair"] = {"change": repair.change, "statement": str(repair.statement), "instances": repair.instances}
-    return {key: value for key, value in data.items() if value} | instance_data("counterexample", checked.counterexample)
+        data["repair"] = {
+            "change": repair.change,
+            "statement": str(repair.statement),
+            "instances": repair.instances,
+        }
+    return {key: value for key, value in data.items() if value} | instance_data(
+        "counterexample", checked.counterexample
+    )
 
 
 def needed(checked: Checked) -> list[str]:
@@ -67,5 +84,7 @@ def needed(checked: Checked) -> list[str]:
     found, statement = checked.finding, checked.item.understood
     if not (found and found.undefined and statement is not None):
         return []
-    conditions = [each for each in side_conditions(statement) if each.variables and each not in found.claim.conditions]
+    conditions = [
+        each for each in side_conditions(statement) if each.variables and each not in found.claim.conditions
+    ]
     return [str(each) for each in conditions] or ["every part of it has a value"]

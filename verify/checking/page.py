@@ -10,24 +10,38 @@ from verify.reading.argument.context import Premise
 from verify.reading.argument.items import Problem, Role
 from verify.reading.documents.located import Spot
 from verify.report import wording
-from verify.report.blocks import Badge, Block, Code, Formula, Group, Line, Listing, Paragraph, Quiet, Section, Strong, Table
+from verify.report.blocks import (
+    Badge,
+    Block,
+    Code,
+    Formula,
+    Group,
+    Line,
+    Listing,
+    Paragraph,
+    Quiet,
+    Section,
+    Strong,
+    Table,
+)
 from verify.report.instances import instance_blocks
 
 _SHOWN_BEFORE, _SHOWN_AFTER, _LONGEST_SOURCE = 60, 30, 200
 
 
-def refusal(file: CheckedFile) -> str:
-    return f"{file.path}{',' * file.error.startswith(('line ', 'cell '))} {file.error}"
-
-
 def file_blocks(file: CheckedFile) -> list[Block]:
-    blocks = [Paragraph(refusal(file), "caveat")] if file.error else [_claim(each, file.path) for each in file.claims]
+    blocks = (
+        [Paragraph(file.error, "caveat")] if file.error else [_claim(each, file.path) for each in file.claims]
+    )
     return [Section(file.path, blocks, role="topic", marks=Badge(file.verdict) if len(blocks) > 1 else "")]
 
 
 def tally(files: Sequence[CheckedFile]) -> str:
     counts = Counter(each.verdict for each in files)
-    return f"{wording.counted(len(files), 'file')}: {', '.join(f'{counts[x]} {x}' for x in Outcome if counts[x])}."
+    return (
+        f"{wording.counted(len(files), 'file')}: "
+        f"{', '.join(f'{counts[x]} {x}' for x in Outcome if counts[x])}."
+    )
 
 
 def _claim(claim: CheckedClaim, path: str) -> Section:
@@ -44,7 +58,9 @@ def _claim(claim: CheckedClaim, path: str) -> Section:
 
 def _place(spot: Spot, path: str = "") -> str:
     path = spot.line.path or path
-    return f"{path}, {spot}" if path and spot.line.cell else f"{path}:{spot.line.number}" if path else str(spot)
+    return (
+        f"{path}, {spot}" if path and spot.line.cell else f"{path}:{spot.line.number}" if path else str(spot)
+    )
 
 
 def _inherited(premise: Premise) -> list[Line]:
@@ -54,7 +70,11 @@ def _inherited(premise: Premise) -> list[Line]:
 def _row(checked: Checked) -> list[Line]:
     item = checked.item
     is_exact = item.understood is not None and item.note != "in words"
-    said: list[Line] = [item.shown(item.understood) if is_exact and item.understood is not None else Code(item.source[:_LONGEST_SOURCE])]
+    said: list[Line] = [
+        item.shown(item.understood)
+        if is_exact and item.understood is not None
+        else Code(item.source[:_LONGEST_SOURCE])
+    ]
     remarks = [item.note if item.test or not item.is_step else ""]
     if item.role is Role.UNREAD:
         remarks = [checked.reason or item.note]
@@ -65,28 +85,48 @@ def _row(checked: Checked) -> list[Line]:
     if any(remarks):
         said.append(Quiet(f"  ({'; '.join(filter(None, remarks))})"))
     role = Quiet("" if item.role is Role.ASSERTION else f"{item.role} ")
-    return [Quiet(_place(item.spot)), (role, Badge(checked.verdict)) if checked.verdict else role, tuple(said)]
+    return [
+        Quiet(_place(item.spot)),
+        (role, Badge(checked.verdict)) if checked.verdict else role,
+        tuple(said),
+    ]
 
 
 def _card(checked: Checked, path: str) -> Iterator[Block]:
     """What there is to say about a step that did not hold."""
     item = checked.item
-    if checked.verdict in (None, Outcome.HELD) or checked.carried_from or (item.role is Role.GOAL and not checked.counterexample):
+    if (
+        checked.verdict in (None, Outcome.HELD)
+        or checked.carried_from
+        or (item.role is Role.GOAL and not checked.counterexample)
+    ):
         return
     assert checked.verdict
     what = "the goal" if item.role is Role.GOAL else "this step"
-    head = (Badge(checked.verdict), " ", Strong(_place(item.problem.spot if item.problem else item.spot, path)))
+    head = (
+        Badge(checked.verdict),
+        " ",
+        Strong(_place(item.problem.spot if item.problem else item.spot, path)),
+    )
     if item.problem:
         yield Group([Paragraph(head), *_problem(item.problem)], "claim")
     elif failure := checked.counterexample:
         lead = f": {what} is wrong." if item.role is not Role.CONDITION else f": it is not {item.note}."
-        blocks: list[Block] = [Paragraph((*head, lead)), *([Formula(item.shown(item.understood))] if item.understood is not None else [])]
-        left, right = (replace(side, formula=item.shown(side.formula)) for side in (failure.left, failure.right))
+        blocks: list[Block] = [
+            Paragraph((*head, lead)),
+            *([Formula(item.shown(item.understood))] if item.understood is not None else []),
+        ]
+        left, right = (
+            replace(side, formula=item.shown(side.formula)) for side in (failure.left, failure.right)
+        )
         values = [(item.shown(term), value) for term, value in checked.values]
         blocks.append(instance_blocks(replace(failure, left=left, right=right), more=values))
         if repair := checked.repair:
             tested = Quiet(f" This held on {wording.counted(repair.instances, 'instance')}:")
-            blocks += [Paragraph((Strong("A repair: "), f"{repair.change}.", tested)), Formula(item.shown(repair.statement))]
+            blocks += [
+                Paragraph((Strong("A repair: "), f"{repair.change}.", tested)),
+                Formula(item.shown(repair.statement)),
+            ]
         yield Group(blocks, "claim wrong")
     else:
         fails = "It fails as it was read. " if checked.finding and checked.finding.counterexample else ""
@@ -109,10 +149,14 @@ def _closing(claim: CheckedClaim) -> Line:
         said.append(" Nothing in it was claimed in a form that can be checked.")
     elif claim.verdict is Outcome.HELD:
         total = sum(each.finding.instances for each in claim.steps if each.finding)
-        said.append(f" No counterexample in {wording.counted(total, 'instance')}, which is evidence and not a proof.")
+        said.append(
+            f" No counterexample in {wording.counted(total, 'instance')}, which is evidence and not a proof."
+        )
     if claim.goals:
         verdict = Outcome.worst(each.verdict or Outcome.UNDECIDED for each in claim.goals)
         holds = {Outcome.HELD: "holds", Outcome.REFUTED: "is false"}.get(verdict, "could not be judged")
-        reached = ", and the argument reaches it" if claim.reached else ", but the checked steps do not reach it"
+        reached = (
+            ", and the argument reaches it" if claim.reached else ", but the checked steps do not reach it"
+        )
         said.append(f" The goal {holds}{reached if verdict is Outcome.HELD else ''}.")
     return tuple(said)

@@ -50,7 +50,9 @@ def repair_of(claim: Claim, statement: Term, failure: Instance, seed: int, effor
 
 def _with(claim: Claim, relation: Term, new: Term, *hypotheses: Term) -> Claim:
     added = (Assumption(str(each), each) for each in hypotheses)
-    return replace(claim, conclusion=_swapped(claim.conclusion, relation, new), assumptions=(*claim.assumptions, *added))
+    return replace(
+        claim, conclusion=_swapped(claim.conclusion, relation, new), assumptions=(*claim.assumptions, *added)
+    )
 
 
 def _swapped(term: Term, old: Term, new: Term) -> Term:
@@ -77,7 +79,9 @@ def _still_fails(claim: Claim, failure: Instance) -> bool:
     return False
 
 
-def _candidates(claim: Claim, relation: Term, seed: int, effort: Effort) -> Iterator[tuple[str, Term, list[Term]]]:
+def _candidates(
+    claim: Claim, relation: Term, seed: int, effort: Effort
+) -> Iterator[tuple[str, Term, list[Term]]]:
     """Each change in words, with the new relation and any new hypotheses. The smallest come first."""
     used: set[Term] = set(claim.variables)
     for family in (_signs, _union_bounds, _factors, _norms):
@@ -122,7 +126,11 @@ def _factors(relation: Term, used: set[Term], exact: bool = False) -> Iterator[_
 
 def _union_bounds(relation: Term, used: set[Term]) -> Iterator[_Change]:
     if relation.type.random and delta in relation.variables:
-        counts = [Number(2), *(each for each in (K, T, n) if each in used), *([S * A, 2 * S * A] if S in used else [])]
+        counts = [
+            Number(2),
+            *(each for each in (K, T, n) if each in used),
+            *([S * A, 2 * S * A] if S in used else []),
+        ]
         for count in counts:
             yield f"a union bound over {count} events is missing", relation.substitute({delta: delta / count})
 
@@ -136,7 +144,11 @@ def _norms(relation: Term, used: set[Term]) -> Iterator[_Change]:
 
 
 def _hypotheses(statement: Term) -> Iterator[Term]:
-    free = [v for v in statement.variables if not (v.type.random or v.type.within or v in map(size, statement.sets))]
+    free = [
+        v
+        for v in statement.variables
+        if not (v.type.random or v.type.within or v in map(size, statement.sets))
+    ]
     named = {v.name: v for v in free}
     for name, second in named.items():
         first = named.get(name.removesuffix("_tilde").removesuffix("_hat"))

@@ -46,7 +46,9 @@ class Source:
 
 
 def _labelled(arguments: list[Argument], label: str) -> list[Argument]:
-    found = [each for each in arguments if not label or label in each.labels or label.lower() == each.title.lower()]
+    found = [
+        each for each in arguments if not label or label in each.labels or label.lower() == each.title.lower()
+    ]
     if not found:
         known = ", ".join(each.labels[0] if each.labels else f"'{each.title}'" for each in arguments[:20])
         raise Refusal(f"has no claim '{label}': it has {known}")
@@ -58,7 +60,9 @@ def sources_at(path: Path) -> list[Source]:
         raise Refusal(f"is a folder with no file that ends in {', '.join(FORMATS)}")
 
     paths = files_in(path) if path.is_dir() else [path]
-    return [Source(str(each), partial(read_file, each), each) for each in paths] or [Source(str(path), nothing)]
+    return [Source(str(each), partial(read_file, each), each) for each in paths] or [
+        Source(str(path), nothing)
+    ]
 
 
 @contextmanager
@@ -84,7 +88,9 @@ def check(
         jobs: The number of worker processes. With 0, all the work is done in this one, with no time limit.
         hints: Look for a repair of each wrong step.
     """
-    if isinstance(text_or_path, str) and ("\n" in text_or_path or Path(text_or_path).suffix.lower() not in FORMATS):
+    if isinstance(text_or_path, str) and (
+        "\n" in text_or_path or Path(text_or_path).suffix.lower() not in FORMATS
+    ):
         source = Source("text", partial(str, text_or_path))
     else:
         source = Source(str(text_or_path), partial(read_file, Path(text_or_path)), Path(text_or_path))
@@ -92,7 +98,9 @@ def check(
         return next(checked_files([source], bench, setting, hints))
 
 
-def checked_files(sources: Iterable[Source], bench: Bench, setting: str, hints: bool, label: str = "") -> Iterator[CheckedFile]:
+def checked_files(
+    sources: Iterable[Source], bench: Bench, setting: str, hints: bool, label: str = ""
+) -> Iterator[CheckedFile]:
     """In order. The workers are one file ahead."""
     waiting: list[tuple[Source, list[Argument] | Refusal]] = []
     for source in sources:
@@ -110,15 +118,23 @@ def checked_files(sources: Iterable[Source], bench: Bench, setting: str, hints: 
 
 def _finished(source: Source, arguments: list[Argument] | Refusal, bench: Bench, hints: bool) -> CheckedFile:
     if isinstance(arguments, Refusal):
-        return CheckedFile(source.name, error=str(arguments))
-    return CheckedFile(source.name, tuple(_explained(charity.weighed(each, bench), bench, hints) for each in arguments))
+        return CheckedFile(source.name, error=arguments.of(source.name))
+    return CheckedFile(
+        source.name, tuple(_explained(charity.weighed(each, bench), bench, hints) for each in arguments)
+    )
 
 
 def _explained(claim: CheckedClaim, bench: Bench, hints: bool) -> CheckedClaim:
     """With the values of each wrong step's parts, and a repair of each new error."""
     new = [each for each in claim.steps if each.counterexample and not each.carried_from]
-    asked = [_asked(each, bench, hints and any(each is other for other in new[:_MOST_REPAIRS])) for each in claim.relations]
-    answered = (replace(each, **{name: wait() for name, wait in waits.items()}) for each, waits in zip(claim.relations, asked, strict=True))
+    asked = [
+        _asked(each, bench, hints and any(each is other for other in new[:_MOST_REPAIRS]))
+        for each in claim.relations
+    ]
+    answered = (
+        replace(each, **{name: wait() for name, wait in waits.items()})
+        for each, waits in zip(claim.relations, asked, strict=True)
+    )
     return replace(claim, relations=tuple(answered))
 
 

@@ -24,7 +24,9 @@ def values_of(claim: Claim, failure: Instance) -> tuple[tuple[Term, str], ...]:
     sides = (failure.left.formula, failure.right.formula)
     entry = [int(each) for each in dict(failure.at).get("entry", "").strip("()").split(",") if each]
     found = []
-    for part in islice(dict.fromkeys(each for side in sides for each in _parts(side) if each not in sides), _MOST):
+    for part in islice(
+        dict.fromkeys(each for side in sides for each in _parts(side) if each not in sides), _MOST
+    ):
         with suppress(BadInstance, Untestable, IllTyped):
             if part.type.axes and part.type.rank == len(entry):
                 part = part[tuple(entry)]
@@ -40,5 +42,7 @@ def _parts(term: Term) -> Iterator[Term]:
     if term.label in _ARITHMETIC:
         for each in term.args:
             yield from _parts(each)
-    elif not (isinstance(table_of(term), Variable | Number) or term.type.random or term.type.kind is Kind.TRUTH):
+    elif not (
+        isinstance(table_of(term), Variable | Number) or term.type.random or term.type.kind is Kind.TRUTH
+    ):
         yield term

@@ -24,7 +24,11 @@ def _stamps(paths: Sequence[Path]) -> dict[Path, tuple[int, int]]:
     stamps = {}
     for path in paths:
         # A LaTeX file may include its neighbours.
-        beside = [*path.parent.glob("*.tex"), *path.parent.glob("*/*.tex")] if path.suffix.lower() == ".tex" else []
+        beside = (
+            [*path.parent.glob("*.tex"), *path.parent.glob("*/*.tex")]
+            if path.suffix.lower() == ".tex"
+            else []
+        )
         for each in files_in(path) if path.is_dir() else [path, *beside]:
             # Editors save by deleting and renaming, so a file can be gone for a moment.
             with suppress(OSError):

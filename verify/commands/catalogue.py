@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from verify.commands.options import judging, out_option, writable
+from verify.commands.options import claim_options, judging, out_option, writable
 
 if TYPE_CHECKING:
     from theorems.entry import Pitfall, Result
@@ -62,20 +62,37 @@ def show(names: tuple[str, ...], out: Path | None, as_json: bool, **search: Any)
 
 
 @click.command("audit")
-@click.argument("names", nargs=-1, required=True, metavar="ID...")
+@click.argument("names", nargs=-1, required=True, metavar="ID_OR_FILE...")
+@claim_options
 @out_option
 @judging
-def audit(names: tuple[str, ...], out: Path | None, as_json: bool, **search: Any) -> None:
-    """Find out which assumptions a theorem needs.
+def audit(
+    names: tuple[str, ...], label: str, setting: str, out: Path | None, as_json: bool, **search: Any
+) -> None:
+    """Find out which assumptions a theorem needs: one of the catalogue's, or your own in a file.
 
     Each assumption is dropped in turn, the silent ones too, and the theorem checklist is answered.
     """
     from verify.report.entries import audit_section, pitfall_section
 
-    findings = _run(_selected(names), search)
+    paths = [each for each in names if Path(each).suffix[1:].isalpha() or Path(each).is_file()]
+    ids = [each for each in names if each not in paths]
+    own = [theorem for each in paths for theorem in _own_theorems(Path(each), label, setting)]
+    findings = _run([*(_selected(ids) if ids else ()), *own], search)
     sections = [*map(audit_section, findings.results), *map(pitfall_section, findings.pitfalls)]
     _present(findings, sections, as_json, out)
-    raise SystemExit(0 if findings.as_expected else 1)
+    is_refuted = any(each.verdict == "refuted" for each in findings.results)
+    raise SystemExit(0 if findings.as_expected else 2 if paths and not is_refuted else 1)
+
+
+def _own_theorems(path: Path, label: str, setting: str) -> list[Result]:
+    from verify.checking.auditing import theorems_in
+    from verify.reading.errors import Refusal
+
+    try:
+        return theorems_in(path, label, setting)
+    except Refusal as refusal:
+        raise _Refused(refusal.of(str(path))) from None
 
 
 @click.command("list")

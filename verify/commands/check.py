@@ -8,26 +8,25 @@ from typing import TYPE_CHECKING
 
 import click
 
-from verify.commands.options import judging, out_option
+from verify.commands.options import claim_options, judging, out_option
 
 if TYPE_CHECKING:
     from verify.checking.results import CheckedFile
     from verify.checking.running import Source
 
-SETTING_NAMES = ("algebra", "mdp", "episodic", "samples", "generative", "bandit")
-
 
 @click.command("check")
-@click.argument("paths", nargs=-1, required=True, metavar="FILE...", type=click.Path(readable=False, path_type=Path))
-@click.option("--setting", type=click.Choice(SETTING_NAMES, case_sensitive=False), help="For claims with no `Setting:` line.")
-@click.option("--claim", "label", default="", metavar="LABEL", help="Only the claim with this \\label or title.")
+@click.argument(
+    "paths", nargs=-1, required=True, metavar="FILE...", type=click.Path(readable=False, path_type=Path)
+)
+@claim_options
 @click.option("--no-hints", is_flag=True, help="Do not look for repairs.")
 @click.option("--watch", is_flag=True, help="Check again on each save, until Ctrl-C.")
 @out_option
 @judging
 def check(
     paths: tuple[Path, ...],
-    setting: str | None,
+    setting: str,
     label: str,
     no_hints: bool,
     watch: bool,
@@ -55,7 +54,7 @@ def check(
         for _ in saves(paths) if watch else [None]:
             if watch and not as_json:
                 click.clear()
-            found = checked_files(_sources(paths, out), bench, setting or "", not no_hints, label)
+            found = checked_files(_sources(paths, out), bench, setting, not no_hints, label)
             files = _presented(found, as_json, out)
             if watch:
                 click.echo("Watching for changes. Ctrl-C stops.", err=True)
@@ -70,7 +69,9 @@ def _sources(paths: Sequence[Path], out: Path | None) -> "Iterator[Source]":
     for path in paths:
         found = [piped] if path == Path("-") else sources_at(path)
         # An earlier report in the folder is not homework.
-        yield from (each for each in found if not (out and each.path and each.path.resolve() == out.resolve()))
+        yield from (
+            each for each in found if not (out and each.path and each.path.resolve() == out.resolve())
+        )
 
 
 def _presented(found: "Iterable[CheckedFile]", as_json: bool, out: Path | None) -> "list[CheckedFile]":
@@ -83,7 +84,7 @@ def _presented(found: "Iterable[CheckedFile]", as_json: bool, out: Path | None) 
     for file in found:
         files.append(file)
         if file.error:
-            click.echo(page.refusal(file), err=True)
+            click.echo(file.error, err=True)
         elif not as_json:
             from verify.report import terminal
 

@@ -67,3 +67,20 @@ def out_option(command: Command) -> Command:
         callback=lambda context, parameter, path: path and writable(path),
         help="Write the report here, as .html, .md or .json.",
     )(command)
+
+
+def claim_options(command: Command) -> Command:
+    """Adds the parameters `setting` and `label`, for commands that read a user's file."""
+    names = click.Choice(
+        ["algebra", "mdp", "episodic", "samples", "generative", "bandit"], case_sensitive=False
+    )
+    setting = click.option(
+        "--setting",
+        type=names,
+        callback=lambda context, parameter, name: name or "",
+        help="For claims with no `Setting:` line.",
+    )
+    label = click.option(
+        "--claim", "label", default="", metavar="LABEL", help="Only the claim with this \\label or title."
+    )
+    return setting(label(command))

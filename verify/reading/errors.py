@@ -10,3 +10,7 @@ MOST_MACRO_USES = 500_000
 
 class Refusal(ValueError):
     """A file that cannot be checked. The message is one line, and names the cause."""
+
+    def of(self, name: str) -> str:
+        """After the name of its file."""
+        return f"{name}{',' * str(self).startswith(('line ', 'cell '))} {self}"

@@ -23,7 +23,12 @@ def condition_in(chain: Sequence[Relation], context: Context) -> Relation | None
     ]
     bounds = [each for each in open_links if each.sign != "="] or open_links[:1]
     solved = [
-        each for each in bounds if any(side is not None and shapes.is_tuned(side) and not shapes.is_closed(context.evaluated(side)) for side in (each.left,))
+        each
+        for each in bounds
+        if any(
+            side is not None and shapes.is_tuned(side) and not shapes.is_closed(context.evaluated(side))
+            for side in (each.left,)
+        )
     ]
     return solved[0] if solved else bounds[-1] if bounds else None
 
@@ -54,15 +59,28 @@ def test_of(where: Occurrence, relation: Relation, new: Premise, previous: Premi
     rivals = [Rival(new.term, plain, "", settles=True)] if new.fixes is None else []
     advice = "It holds if a decimal in it is rounded the other way. Round towards the safe side."
     for each in numbers.nudged(new.term, where.text[relation.start : relation.end]):
-        rivals.append(Rival(Iff(goal, each), plain, advice) if both else Rival(goal, plain.assuming(replace(new, term=each)), advice))
-    doubts = [each.reason for each in context.doubts if not each.about or each.about & shapes.uses(goal & new.term)]
+        rivals.append(
+            Rival(Iff(goal, each), plain, advice)
+            if both
+            else Rival(goal, plain.assuming(replace(new, term=each)), advice)
+        )
+    doubts = [
+        each.reason for each in context.doubts if not each.about or each.about & shapes.uses(goal & new.term)
+    ]
     if cues.ONLY_NECESSARY.search(where.sentence.words):
-        advice = f"It follows from the condition at {previous.where}, but is not enough for it. Say which you mean."
+        advice = (
+            f"It follows from the condition at {previous.where}, but is not "
+            "enough for it. Say which you mean."
+        )
         rivals.append(Rival(new.term, plain.assuming(previous), advice))
     if previous.term.label is Op.EQ and new.term.label is not Op.EQ:
-        doubts.append(f"The condition at {previous.where} is an equation. Write the inequality that you need there.")
+        doubts.append(
+            f"The condition at {previous.where} is an equation. Write the inequality that you need there."
+        )
     if loose := _unshared(new.term, goal, plain):
-        doubts.append(f"Only one of this and the condition at {previous.where} has {loose[0]}. Give its value first.")
+        doubts.append(
+            f"Only one of this and the condition at {previous.where} has {loose[0]}. Give its value first."
+        )
     return Test(statement, given, new, tuple(rivals), tuple(doubts))
 
 
@@ -71,4 +89,6 @@ def _unshared(new: Term, previous: Term, context: Context) -> list[Term]:
     tied = {v for each in context.premises for v in each.term.variables}
     has_figures = any(shapes.is_figure(part) for part in new.walk())
     only = (set(previous.variables) - shapes.uses(new) if has_figures else set()) - tied
-    return sorted((v for v in only if shapes.is_parameter(v) and (shapes.is_tuned(v) or v.name == "gamma")), key=str)
+    return sorted(
+        (v for v in only if shapes.is_parameter(v) and (shapes.is_tuned(v) or v.name == "gamma")), key=str
+    )

@@ -98,7 +98,11 @@ class Context:
         terms = [each.term for each in self.premises if not _is_datum(each)]
         for each in self.premises:
             # No instance in fractions meets x = √2, and none with a whole n meets n = 7/2.
-            if each.fixes is not None and not _is_datum(each) and not shapes.can_equal(each.fixes, each.value):
+            if (
+                each.fixes is not None
+                and not _is_datum(each)
+                and not shapes.can_equal(each.fixes, each.value)
+            ):
                 name = each.fixes
                 statement = shapes.replaced(statement, name, each.value)
                 terms = [shapes.replaced(t, name, each.value) for t in terms if t != each.term] + (
@@ -108,7 +112,9 @@ class Context:
         assumed = [term for term in terms if not shapes.is_event(term)]
         if events and not shapes.is_about_chance(statement):
             statement = Implies(reduce(Term.__and__, events), statement)
-        is_shared = any(v.type.within and v in statement.variables for term in assumed for v in term.variables)
+        is_shared = any(
+            v.type.within and v in statement.variables for term in assumed for v in term.variables
+        )
         if not (is_shared or any(v.type.random for v in statement.variables)):
             statement = self.scope.for_all(statement)
         written = tuple(Assumption(str(term), term) for term in dict.fromkeys(assumed))
@@ -135,7 +141,9 @@ def _is_replaced(old: Premise, new: Premise) -> bool:
         return old.span <= new.span
     if new.fixes is not None:
         is_about_it = old.is_condition and new.fixes in old.term.variables and shapes.is_count(new.fixes)
-        return (old.fixes == new.fixes and (old.span <= new.span or shapes.is_closed(old.value))) or is_about_it
+        return (
+            old.fixes == new.fixes and (old.span <= new.span or shapes.is_closed(old.value))
+        ) or is_about_it
     if old.declares and old.span < Span.CLAIM and new.span < Span.CLAIM and old.where != new.where:
         return old.term.variables == new.term.variables
     return old.is_condition and new.is_condition and old.where != new.where

@@ -43,7 +43,9 @@ def said_in(words: str, setting: str, source: Callable[[int], str]) -> Iterator[
     for fact in FACTS:
         for match in fact.pattern.finditer(words) if setting in (fact.settings or [setting]) else ():
             marks = [[int(mark[1]) for mark in MARK.finditer(group or "")] for group in match.groups()]
-            names = tuple(", ".join(source(each).strip(" .,\n") for each in group) for group in marks if group)
+            names = tuple(
+                ", ".join(source(each).strip(" .,\n") for each in group) for group in marks if group
+            )
             is_denied = re.search(r"\b(?:not|no|never|non)\b[- ](?:\w+ )?$", words[: match.start()][-30:])
             if fact.action in ("introduce", "fixed point") and (bound := _BOUNDED.match(names[0])):
                 names, marks = (bound[1], *names[1:]), []
@@ -107,10 +109,16 @@ class _Meaning:
                 return Meant(replace(self.context, scope=scope.with_norm(meaning)))
             case "fix":
                 is_index = _INDEX.fullmatch(first) and self.supposed
-                return self._read(formulas.fix(first if "\\in" in first else first.strip("() "), scope)) if is_index else None
+                return (
+                    self._read(formulas.fix(first if "\\in" in first else first.strip("() "), scope))
+                    if is_index
+                    else None
+                )
             case "introduce":
                 first = re.sub(r"\((\w_\w)\)", r"\1", first)
-                is_open = not all(map(scope.knows, re.split(r",(?![^(]*\))", first))) or (self.supposed and re.fullmatch(r"[VQeJ, ]+", first))
+                is_open = not all(map(scope.knows, re.split(r",(?![^(]*\))", first))) or (
+                    self.supposed and re.fullmatch(r"[VQeJ, ]+", first)
+                )
                 return self._read(formulas.introduce(first, scope, meaning)) if is_open else None
         return self._event(action, names)
 
@@ -143,7 +151,9 @@ class _Meaning:
         if not mean or self.setting != "samples":
             return found
         if self.scope.knows(mean):
-            return replace(found, statements=[*found.statements, Equal(samples.mu, expression(mean, self.scope))])
+            return replace(
+                found, statements=[*found.statements, Equal(samples.mu, expression(mean, self.scope))]
+            )
         return replace(self._assumed(rf"{mean} := \mu"), statements=found.statements)
 
     def _bounded(self, interval: str) -> Meant | None:
@@ -179,4 +189,9 @@ class _Meaning:
             if "_" not in names[0] or re.search("forall|for all", names[1]):
                 event = self.scope.for_all(event)
         named = self._read(formulas.define(names[0], event, self.scope))
-        return Meant(replace(named.context, events=(*self.context.events, event) if action == "no event" else self.context.events))
+        return Meant(
+            replace(
+                named.context,
+                events=(*self.context.events, event) if action == "no event" else self.context.events,
+            )
+        )

@@ -20,7 +20,9 @@ def is_supposed(where: Occurrence) -> bool:
     if where.override:
         return where.override == "assume"
     if where.cue is Cue.CHOOSE:
-        return len(where.lead_in.split()) < 3 and not where.clause.phrase.startswith(("subst", "plug", "insert", "here", "consider"))
+        return len(where.lead_in.split()) < 3 and not where.clause.phrase.startswith(
+            ("subst", "plug", "insert", "here", "consider")
+        )
     return where.cue in _SUPPOSING
 
 
@@ -35,14 +37,21 @@ def _left(where: Occurrence, relation: Relation) -> str:
 
 def is_of_a_new_name(where: Occurrence, relation: Relation, scope: Scope) -> bool:
     left = _left(where, relation)
-    return relation.sign in ("=", ":=") and len(left) < 30 and not re.search(r"[-+|]", left) and not scope.knows(left)
+    return (
+        relation.sign in ("=", ":=")
+        and len(left) < 30
+        and not re.search(r"[-+|]", left)
+        and not scope.knows(left)
+    )
 
 
 def is_recalled(where: Occurrence, relation: Relation, scope: Scope) -> bool:
     """An estimate spelled out as an average, in letters that the setting does not have."""
     right = where.text[relation.at : relation.end]
     is_estimate = re.match(r"\\(?:wide)?hat|\\bar|\\overline", _left(where, relation))
-    return relation.sign == "=" and bool(is_estimate and re.search(r"frac|/", right) and re.search(r"sum|N", right))
+    return relation.sign == "=" and bool(
+        is_estimate and re.search(r"frac|/", right) and re.search(r"sum|N", right)
+    )
 
 
 def restates(where: Occurrence, relation: Relation) -> bool:
@@ -51,8 +60,15 @@ def restates(where: Occurrence, relation: Relation) -> bool:
     if relation.sign != "=" or left is None or relation.form is not Form.STATEMENT or where.override:
         return False
     is_naming = where.cue in (Cue.DEFINE, Cue.WHERE) or where.clause.phrase == "let"
-    is_word = not isinstance(shapes.table_of(left), Variable) and shapes.table_of(left).label.__class__.__name__ == "Symbol"
-    is_fixed_point = left.args and any(shapes.table_of(relation.right) == each for each in shapes.table_of(left).args[-1:] if relation.right is not None and each.type.axes)
+    is_word = (
+        not isinstance(shapes.table_of(left), Variable)
+        and shapes.table_of(left).label.__class__.__name__ == "Symbol"
+    )
+    is_fixed_point = left.args and any(
+        shapes.table_of(relation.right) == each
+        for each in shapes.table_of(left).args[-1:]
+        if relation.right is not None and each.type.axes
+    )
     return is_naming and is_word and not is_fixed_point and shapes.is_derived(left)
 
 
@@ -75,18 +91,29 @@ def reading_of(where: Occurrence, scope: Scope) -> tuple[Reading, list[Variable]
 
 def _takes_over(where: Occurrence, relation: Relation) -> bool:
     """A bare letter that is set equal to a formula is the author's own, whatever the setting calls it."""
-    if relation.sign != "=" or not _LETTER.fullmatch(_left(where, relation)) or where.clause.phrase in ("assume", "suppose"):
+    if (
+        relation.sign != "="
+        or not _LETTER.fullmatch(_left(where, relation))
+        or where.clause.phrase in ("assume", "suppose")
+    ):
         return False
     if relation.left is None or relation.right is None:
         return True
     name = shapes.table_of(relation.left)
     if isinstance(name, Variable):
         return shapes.is_parameter(name) and not shapes.is_count(name) and shapes.is_derived(relation.right)
-    return relation.left != relation.right and not set(_left(where, relation)[:1]) & set(re.findall(r"(?<![\\a-zA-Z])[VQN]", where.text[relation.at : relation.end])) and not _left(where, relation).startswith((r"\Delta_", "N_"))
+    return (
+        relation.left != relation.right
+        and not set(_left(where, relation)[:1])
+        & set(re.findall(r"(?<![\\a-zA-Z])[VQN]", where.text[relation.at : relation.end]))
+        and not _left(where, relation).startswith((r"\Delta_", "N_"))
+    )
 
 
 def unknown_in(reading: Reading) -> str:
-    return next((each.problem.unknown for each in reading.relations if each.problem and each.problem.unknown), "")
+    return next(
+        (each.problem.unknown for each in reading.relations if each.problem and each.problem.unknown), ""
+    )
 
 
 def _guessing(where: Occurrence, scope: Scope, supposed: bool) -> tuple[Reading, list[Variable]] | None:
@@ -96,7 +123,11 @@ def _guessing(where: Occurrence, scope: Scope, supposed: bool) -> tuple[Reading,
     while (name := unknown_in(reading)) and name not in names and len(names) < _MOST_GUESSES:
         names.append(name)
         reading = read(where.text, _declared(scope, names, [""] * len(names)), assuming=supposed)
-    for kinds in product(("", "vector", "number"), repeat=len(names)) if len(names) < 3 else [("",) * len(names), ("vector",) * len(names)]:
+    for kinds in (
+        product(("", "vector", "number"), repeat=len(names))
+        if len(names) < 3
+        else [("",) * len(names), ("vector",) * len(names)]
+    ):
         wider = _declared(scope, names, kinds)
         reading = read(where.text, wider, assuming=supposed)
         if all(each.form is not Form.UNREADABLE for each in reading.relations):

@@ -45,11 +45,15 @@ def as_rounded(left: Term, right: Term, left_text: str, right_text: str, approxi
     if approximate and not sways:
         whole = _WHOLE.fullmatch(right_text) if isinstance(right, Number) else None
         unit = 10 ** whole[2].count("0") if whole else 0
-        sways = [Number(max(1, min(unit, abs(right.label) / 10))) if whole else abs(right) / 20 + Fraction(1, 100)]
+        sways = [
+            Number(max(1, min(unit, abs(right.label) / 10))) if whole else abs(right) / 20 + Fraction(1, 100)
+        ]
     if not sways:
         return None
     # The author's calculator kept digits that the page does not show.
-    sways += [_sway(left, x, unit / 2) for x, unit in _long(left_text).items() if x not in _decimals(right_text)]
+    sways += [
+        _sway(left, x, unit / 2) for x, unit in _long(left_text).items() if x not in _decimals(right_text)
+    ]
     return abs(left - right) < reduce(Term.__add__, sways)
 
 

@@ -88,9 +88,13 @@ class Occurrence:
         return self.around.marks.sources.spot(self.maths.text.origin(offset))
 
     def item(self, relation: Relation, role: Role, note: str = "") -> Item:
-        source = re.sub(r"&|\\\\|\\(?:begin|end)\{(?!cases)\w+\*?\}", " ", self.text[relation.start : relation.end])
+        source = re.sub(
+            r"&|\\\\|\\(?:begin|end)\{(?!cases)\w+\*?\}", " ", self.text[relation.start : relation.end]
+        )
         shown = relation.statement
-        return Item(self.spot(relation.at), " ".join(source.split()), role, not self.maths.display, shown, note)
+        return Item(
+            self.spot(relation.at), " ".join(source.split()), role, not self.maths.display, shown, note
+        )
 
     def problem(self, unreadable: Unreadable) -> Problem:
         return Problem(self.spot(unreadable.start), unreadable.cause, unreadable.hint)

@@ -30,7 +30,9 @@ def arguments_of(document: Document, setting: str = "") -> list[Argument]:
     reader = _Reader(document, setting)
     if reader.count_relations() > MOST_STEPS * 2:
         raise Refusal(f"has more than the limit of {MOST_STEPS:,} steps")
-    found = [(section, reader.argument(section)) for section in document.root.walk() if reader.formulas(section)]
+    found = [
+        (section, reader.argument(section)) for section in document.root.walk() if reader.formulas(section)
+    ]
     if sum(item.is_step for _, each in found for item in each.items) > MOST_STEPS:
         raise Refusal(f"has more than the limit of {MOST_STEPS:,} steps")
     claims = [each for section, each in found if _is_claim(section, each)]
@@ -41,7 +43,9 @@ def _is_claim(section: Section, argument: Argument) -> bool:
     if any(each.is_step or each.role is Role.GOAL for each in argument.items):
         return True
     is_leaf = not (section.children or section.sets_up or section.kind == "assumption")
-    return is_leaf and (not argument.guessed or any(each.role is Role.UNREAD and not each.inline for each in argument.items))
+    return is_leaf and (
+        not argument.guessed or any(each.role is Role.UNREAD and not each.inline for each in argument.items)
+    )
 
 
 @dataclass
@@ -68,8 +72,12 @@ class _Reader:
 
     def count_relations(self) -> int:
         """A quick lower bound, so that a huge file is refused before it is read."""
-        shown = (each.text.chars for each in self.document.marks.lifted if isinstance(each, Maths) and each.display)
-        return sum(len(re.findall(r"(?<![a-z])=|\\[lg]eq?\b", re.sub(r"_\{[^{}]*\}", "", text))) for text in shown)
+        shown = (
+            each.text.chars for each in self.document.marks.lifted if isinstance(each, Maths) and each.display
+        )
+        return sum(
+            len(re.findall(r"(?<![a-z])=|\\[lg]eq?\b", re.sub(r"_\{[^{}]*\}", "", text))) for text in shown
+        )
 
     def formulas(self, section: Section) -> list[str]:
         return [each.text.chars for each in self._lifted(section) if isinstance(each, Maths)]
@@ -78,29 +86,49 @@ class _Reader:
         return [*self._lineage(section.parent), section] if section.parent else [section]
 
     def _directives(self, section: Section, name: str) -> list[Directive]:
-        return [d for each in self._lineage(section) for d in self._lifted(each) if isinstance(d, Directive) and d.name == name]
+        return [
+            d
+            for each in self._lineage(section)
+            for d in self._lifted(each)
+            if isinstance(d, Directive) and d.name == name
+        ]
 
     def _refuse(self, directive: Directive, cause: str) -> Refusal:
         return Refusal(f"{self.document.marks.sources.spot(directive.origin)}: {cause}")
 
     def _words(self, section: Section) -> str:
-        return " ".join(" ".join([section.title, *(each.words for each in section.paragraphs)]).lower().split())
+        return " ".join(
+            " ".join([section.title, *(each.words for each in section.paragraphs)]).lower().split()
+        )
 
     def argument(self, section: Section) -> Argument:
         named = [each for each in self._directives(section, "setting") if " " not in each.value]
         if named and named[-1].value not in _SETTINGS:
-            raise self._refuse(named[-1], f"there is no setting '{named[-1].value}': name one of {', '.join(_SETTINGS)}")
+            raise self._refuse(
+                named[-1], f"there is no setting '{named[-1].value}': name one of {', '.join(_SETTINGS)}"
+            )
         setting = named[-1].value if named else self.default or self._guess(section)
         walk = self._walk(section, setting, bool(named))
         items = _with_goals_settled(walk.draft)
-        return Argument(section.title, setting, not (named or self.default), tuple(section.labels), tuple(items), walk.inherited)
+        return Argument(
+            section.title,
+            setting,
+            not (named or self.default),
+            tuple(section.labels),
+            tuple(items),
+            walk.inherited,
+        )
 
     def _guess(self, section: Section) -> str:
         """The setting in which most is read. Among equals, the one that the symbols and words point to."""
         lineage = self._lineage(section)
         likely = likely_setting([text for each in lineage[-2:] for text in self.formulas(each)])
         words = self._words(section)
-        if likely == "mdp" and lexicon.SAMPLING.search(words) and re.search(r"hat\W*[rP]", " ".join(self.formulas(section))):
+        if (
+            likely == "mdp"
+            and lexicon.SAMPLING.search(words)
+            and re.search(r"hat\W*[rP]", " ".join(self.formulas(section)))
+        ):
             likely = "generative"
 
         def faults(setting: str) -> int:
@@ -115,7 +143,9 @@ class _Reader:
             paragraphs = section.paragraphs
             argued = [p for p in paragraphs if p.part in (Part.BODY, Part.PROOF) and MARK.search(p.words)]
             stated = [p for p in paragraphs if p.part is Part.STATEMENT]
-            is_argued = bool(stated and argued) and paragraphs.index(argued[-1]) > paragraphs.index(stated[0]) or any(p.part is Part.PROOF for p in paragraphs)
+            is_argued = (
+                bool(stated and argued) and paragraphs.index(argued[-1]) > paragraphs.index(stated[0])
+            ) or any(p.part is Part.PROOF for p in paragraphs)
             found: list[list[Sentence] | Section] = []
             for is_text, run in groupby(section.content, lambda each: isinstance(each, Paragraph)):
                 content = list(run)
@@ -124,7 +154,11 @@ class _Reader:
                     for p in content
                     if isinstance(p, Paragraph)
                 ]
-                found += [list(sentences_of(own, self.document.marks))] if is_text else [c for c in content if isinstance(c, Section)]
+                found += (
+                    [list(sentences_of(own, self.document.marks))]
+                    if is_text
+                    else [c for c in content if isinstance(c, Section)]
+                )
             self.sentences[section] = found
         return self.sentences[section]
 
@@ -133,7 +167,11 @@ class _Reader:
         if start is None and key in self.walks:
             return self.walks[key]
         if start is None:
-            context = self._walk(section.parent, setting, formal).before[section] if section.parent else Context(Scope(setting))
+            context = (
+                self._walk(section.parent, setting, formal).before[section]
+                if section.parent
+                else Context(Scope(setting))
+            )
             for cited in self._cited(section):
                 context = self._walk(cited, setting, formal, context).draft.context
         else:
@@ -156,13 +194,21 @@ class _Reader:
 
     def _lend(self, child: Section, draft: Draft, setting: str, formal: bool) -> None:
         """What a section leaves to the ones after it: all of a setup, and of any other the benefit of the doubt."""
-        if formal and not child.kind == "assumption" or _NUMBERED.match(child.title) or child.kind not in ("", "assumption"):
+        if (
+            (formal and child.kind != "assumption")
+            or _NUMBERED.match(child.title)
+            or child.kind not in ("", "assumption")
+        ):
             return
         end = self._walk(child, setting, formal).draft.context
         if child.sets_up:
             draft.context = end
         else:
-            own = [replace(each, span=Span.PASSAGE) for each in end.premises if each not in draft.context.premises]
+            own = [
+                replace(each, span=Span.PASSAGE)
+                for each in end.premises
+                if each not in draft.context.premises
+            ]
             draft.context = replace(draft.context, lapsed=(*draft.context.lapsed, *own)[-6:])
 
     @cached_property
@@ -171,24 +217,36 @@ class _Reader:
         return {label: each for each in sections for label in each.labels}
 
     def _cited(self, section: Section) -> list[Section]:
-        cited = [] if section.kind == "assumption" else [self._assumptions.get(name) for name in section.cites]
+        cited = (
+            [] if section.kind == "assumption" else [self._assumptions.get(name) for name in section.cites]
+        )
         return [each for each in dict.fromkeys(cited) if each]
 
     def _directed(self, context: Context, section: Section, around: Surroundings) -> Context:
         """With the section's `Without:` and `Algorithm:` lines, or else the algorithm that its words name."""
-        standing = {name for each in _SETTINGS[around.setting].assumptions for name in (each.name, each.group)}
+        standing = {
+            name for each in _SETTINGS[around.setting].assumptions for name in (each.name, each.group)
+        }
         anywhere = {name for s in SETTINGS for each in s.assumptions for name in (each.name, each.group)}
         for directive in self._directives(section, "without"):
             names = re.split(r"[ ,]+", directive.value)
             if unknown := [each for each in names if each not in anywhere]:
-                raise self._refuse(directive, f"there is no assumption '{unknown[0]}': name one of {', '.join(sorted(standing))}")
+                raise self._refuse(
+                    directive,
+                    f"there is no assumption '{unknown[0]}': name one of {', '.join(sorted(standing))}",
+                )
             context = replace(context, without=tuple(dict.fromkeys([*context.without, *names])))
         if around.setting != "bandit":
             return context
         for directive in self._directives(section, "algorithm")[-1:]:
             name, _, rate = directive.value.partition(" ")
             try:
-                return replace(context, algorithm=algorithm(name, Fraction(rate) if re.fullmatch(r"\d*\.?\d{1,9}", rate) else None))
+                return replace(
+                    context,
+                    algorithm=algorithm(
+                        name, Fraction(rate) if re.fullmatch(r"\d*\.?\d{1,9}", rate) else None
+                    ),
+                )
             except ValueError as error:
                 raise self._refuse(directive, str(error)) from None
         named = [name for name, pattern in lexicon.ALGORITHMS.items() if pattern.search(around.words)]
@@ -196,14 +254,25 @@ class _Reader:
             return context
         if len(named) == 1:
             return replace(context, algorithm=algorithm(named[0]))
-        if named or re.search(r"greedy|elimination|explor(?:e|ation) phase|softmax|our algorithm", around.words):
-            return context.doubting(Doubt("The text speaks of an algorithm, but not in a line `Algorithm: NAME`. Add one."))
+        if named or re.search(
+            r"greedy|elimination|explor(?:e|ation) phase|softmax|our algorithm", around.words
+        ):
+            return context.doubting(
+                Doubt("The text speaks of an algorithm, but not in a line `Algorithm: NAME`. Add one.")
+            )
         return context
 
 
 def _with_goals_settled(draft: Draft) -> Iterator[Item]:
     """A goal with no argument after it is an assertion. One that asks for a value is judged with the answer."""
-    last_step = max((position for position, each in enumerate(draft.items) if each.is_step or each.role is Role.CONDITION), default=-1)
+    last_step = max(
+        (
+            position
+            for position, each in enumerate(draft.items)
+            if each.is_step or each.role is Role.CONDITION
+        ),
+        default=-1,
+    )
     final = draft.context
     for position, item in enumerate(draft.items):
         if item.role is Role.GOAL and item.test:
@@ -211,7 +280,11 @@ def _with_goals_settled(draft: Draft) -> Iterator[Item]:
             if position > last_step and not is_task:
                 yield replace(item, role=Role.ASSERTION)
                 continue
-            later = [each for each in final.premises if is_task or (each.fixes is None and not each.is_condition and not each.term.type.random)]
+            later = [
+                each
+                for each in final.premises
+                if is_task or (each.fixes is None and not each.is_condition and not each.term.type.random)
+            ]
             context = replace(item.test.context, scope=final.scope).assuming(*later)
             if context.admits(item.test.statement):
                 unsure = item.test.unsure or ("The answer does not achieve it." if is_task else "")

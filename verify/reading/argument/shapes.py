@@ -29,7 +29,9 @@ def is_parameter(term: Term) -> bool:
 
 def is_tuned(term: Term) -> bool:
     """An accuracy, a confidence or a count: what an author chooses, or solves for."""
-    return is_count(term) or (isinstance(term, Variable) and is_parameter(term) and term.name.startswith(_TUNED))
+    return is_count(term) or (
+        isinstance(term, Variable) and is_parameter(term) and term.name.startswith(_TUNED)
+    )
 
 
 def table_of(term: Term) -> Term:
@@ -64,9 +66,9 @@ def is_event(term: Term) -> bool:
 
 
 def _bounds_draws(term: Term) -> bool:
-    return not any(isinstance(part, Call) and part.type.kind is not Kind.TRUTH for part in term.walk()) and not any(
-        str(getattr(part.label, "name", "")) == "SUM" for part in term.walk()
-    )
+    return not any(
+        isinstance(part, Call) and part.type.kind is not Kind.TRUTH for part in term.walk()
+    ) and not any(str(getattr(part.label, "name", "")) == "SUM" for part in term.walk())
 
 
 def is_about_chance(term: Term) -> bool:
@@ -91,7 +93,9 @@ def replaced(term: Term, old: Term, new: Term) -> Term:
 
 
 def _is_only_a_number(term: Term, name: Term) -> bool:
-    return not any(name == size(each) for part in term.walk() for each in part.type.axes) and is_particular(term)
+    return not any(name == size(each) for part in term.walk() for each in part.type.axes) and is_particular(
+        term
+    )
 
 
 def relations_in(statement: Term) -> Iterator[Term]:

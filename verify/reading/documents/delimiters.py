@@ -31,7 +31,9 @@ def lifted(text: Text, marks: Marks, *, prices: bool) -> Text:
             end = -1 if closer in missing else text.chars.find(closer, cursor)
         if end < 0:
             missing.add(closer)
-            maths = Maths(text[opener.start() : cursor], True, f"this {opener[0]} is never closed by {closer}")
+            maths = Maths(
+                text[opener.start() : cursor], True, f"this {opener[0]} is never closed by {closer}"
+            )
         else:
             body = text[cursor:end]
             maths = Maths(body.replacing(MARK, " "), closer not in ("$", r"\)", r"\end{math}"))
@@ -41,7 +43,9 @@ def lifted(text: Text, marks: Marks, *, prices: bool) -> Text:
         parts += [text[done : opener.start()], text.standing_for(opener.start(), inside + mark)]
         done = cursor
     rest = joined([*parts, text[done:]])
-    return rest.replacing(_DIRECTIVE_LINE, lambda line: marks.directive(line[0], rest.origin(line.start())) or line[0])
+    return rest.replacing(
+        _DIRECTIVE_LINE, lambda line: marks.directive(line[0], rest.origin(line.start())) or line[0]
+    )
 
 
 def _is_price(chars: str, start: int, end: int) -> bool:

@@ -53,7 +53,9 @@ def format_of(name: str, content: str) -> str:
         return known
     if re.match(r'\s*\{\s*"', content):
         return "notebook"
-    if re.search(r"\\(documentclass|(sub)*section\b|begin\{(document|proof|lemma|theorem)\})|^% *\w+:", content):
+    if re.search(
+        r"\\(documentclass|(sub)*section\b|begin\{(document|proof|lemma|theorem)\})|^% *\w+:", content
+    ):
         return "latex"
     return "markdown" if "$$" in content else "plain"
 

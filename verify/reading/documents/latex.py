@@ -12,7 +12,16 @@ from pylatexenc.macrospec import MacroSpec
 
 from verify.reading.documents.delimiters import lifted
 from verify.reading.documents.files import lines_of, read_file
-from verify.reading.documents.flow import MARK, Block, EndOfEnvironment, Heading, Label, Marks, Paragraph, Part
+from verify.reading.documents.flow import (
+    MARK,
+    Block,
+    EndOfEnvironment,
+    Heading,
+    Label,
+    Marks,
+    Paragraph,
+    Part,
+)
 from verify.reading.documents.located import Text
 from verify.reading.documents.macros import Expander
 from verify.reading.errors import MOST_BYTES, MOST_NESTING, Refusal
@@ -21,7 +30,9 @@ _UNREAD = re.compile(
     r"\\begin\{(verbatim\*?|lstlisting|minted|comment|tikzpicture)\}(?s:.*?)(?:\\end\{\1\}|\Z)"
     r"|\\iffalse\b(?s:.*?)(?:\\fi\b|\Z)|\\verb\*?([^\w\s]).*?\2|\\.|%(?P<comment>.*)(?:\n(?![ \t]*\n))?"
 )
-_INCLUDED = re.compile(r"\\(input|include|subfile|usepackage)(?:\[[^\]\n]*\])?(?:\s*\{([^{}]*)\}| +([\w./-]+))")
+_INCLUDED = re.compile(
+    r"\\(input|include|subfile|usepackage)(?:\[[^\]\n]*\])?(?:\s*\{([^{}]*)\}| +([\w./-]+))"
+)
 _LEVELS = {"chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4, "paragraph": 5}
 _ENVIRONMENT_LEVEL = 6
 _CLAIMS = {
@@ -39,7 +50,19 @@ _PARTS = {
     **dict.fromkeys(("quote", "quotation"), Part.QUOTE),
 }
 _REFERENCES = ("ref", "cref", "Cref", "autoref", "eqref")
-_SILENT = ("cite", "citep", "citet", "vspace", "hspace", "includegraphics", "color", "sout", "url", "title", "author")
+_SILENT = (
+    "cite",
+    "citep",
+    "citet",
+    "vspace",
+    "hspace",
+    "includegraphics",
+    "color",
+    "sout",
+    "url",
+    "title",
+    "author",
+)
 _BREAKS = ("item", "par", "medskip", "bigskip", "smallskip", "newpage", "question", "part")
 
 

@@ -52,7 +52,9 @@ class Text:
     def stripped(self) -> "Text":
         return self[len(self) - len(self.chars.lstrip()) : len(self.chars.rstrip())]
 
-    def replacing(self, pattern: re.Pattern[str], by: "str | Callable[[re.Match[str]], str | Text]") -> "Text":
+    def replacing(
+        self, pattern: re.Pattern[str], by: "str | Callable[[re.Match[str]], str | Text]"
+    ) -> "Text":
         parts, done = [], 0
         for match in pattern.finditer(self.chars):
             new = by if isinstance(by, str) else by(match)

@@ -40,7 +40,9 @@ def without_code(text: Text, marks: Marks) -> Text:
 def blocks(text: Text, marks: Marks) -> Iterator[Block]:
     prose = lifted(Expander(marks.sources).expanded(without_code(text, marks)), marks, prices=True)
     # Indented text is read like any other, since people indent their displays.
-    parser = MarkdownIt("commonmark", {"maxNesting": MOST_NESTING, "html": False}).disable(["code", "reference"])
+    parser = MarkdownIt("commonmark", {"maxNesting": MOST_NESTING, "html": False}).disable(
+        ["code", "reference"]
+    )
     quotes, level = 0, 0
     for token in parser.enable("strikethrough").parse(prose.chars):
         if token.tag == "blockquote":
@@ -52,7 +54,9 @@ def blocks(text: Text, marks: Marks) -> Iterator[Block]:
             if level:
                 yield Heading(level, words)
             else:
-                is_quoted = quotes or re.fullmatch(r"(?s)(\*\*[^*]+\*\*\s*)?([*_])[^*_]{40,}\2", token.content)
+                is_quoted = quotes or re.fullmatch(
+                    r"(?s)(\*\*[^*]+\*\*\s*)?([*_])[^*_]{40,}\2", token.content
+                )
                 yield Paragraph(words, Part.QUOTE if is_quoted else Part.BODY)
             level = 0
     for position, item in enumerate(marks.lifted):

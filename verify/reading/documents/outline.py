@@ -30,7 +30,8 @@ _PASSAGE = re.compile(
 _PROBLEM = re.compile(r"(?:Problem|Exercise|Question) \d[\d.]*[a-z]?(?=\s*(?:[.:(\n]|$))")
 _THEOREM = re.compile(r"(?i)(claim|lemma|theorem|proposition|corollary)( [\d.]*\d)?\s*[.:(]")
 _SETUP = re.compile(
-    r"(?i)[\W\d]*(problem )?(set-?up|set up|setting|notation|assumption|prelim|definition|background|convention"
+    r"(?i)[\W\d]*(problem )?(set-?up|set up|setting|notation|assumption"
+    r"|prelim|definition|background|convention"
     r"|(the )?model$|statement|formulation|given$)"
 )
 _BELOW_EVERY_HEADING = 7
@@ -134,7 +135,9 @@ class _Outliner:
             case Paragraph(words, part):
                 if self.awaiting and _ANSWER.match(words):
                     self.current = self.awaiting
-                (self.awaiting if self.awaiting and part is Part.PROOF else self.current).content.append(block)
+                (self.awaiting if self.awaiting and part is Part.PROOF else self.current).content.append(
+                    block
+                )
 
     def _heading(self, heading: Heading) -> None:
         title = self.marks.restored(heading.title)

@@ -17,7 +17,10 @@ _NAMES = re.compile(
     r"|sum|prod|max|min|sup|inf|log|ln|exp|sqrt|span|argmax|Var|Pr|KL|Regret|[A-Z]{2}|[^\W\d_]"
 )
 _WORD = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]{2,}|['’][st])*")
-_REMARK = re.compile(r"(?m)(?<=\S)[ \t]{2,}(?:\((?=[^\n]*[a-z]{2} [a-z]{2})[^\n]*\)|\([a-zA-Z' ]{6,}\)|\(\d+\)|(?:by|since|#) .*)[ \t]*$")
+_REMARK = re.compile(
+    r"(?m)(?<=\S)[ \t]{2,}(?:\((?=[^\n]*[a-z]{2} [a-z]{2})[^\n]*\)|\([a-zA-Z' "
+    r"]{6,}\)|\(\d+\)|(?:by|since|#) .*)[ \t]*$"
+)
 
 
 def blocks(text: Text, marks: Marks) -> Iterator[Block]:
@@ -52,7 +55,9 @@ def _with_bare_maths(text: Text, marks: Marks) -> Text:
     rest = text.replacing(_INDENTED, display)
     parts, done = [], 0
     for start, end in _runs(rest.chars):
-        is_alone = rest.chars[start - 1 : start] in "\n" and rest.chars[end : end + 2].lstrip(".,")[:1] == "\n"
+        is_alone = (
+            rest.chars[start - 1 : start] in "\n" and rest.chars[end : end + 2].lstrip(".,")[:1] == "\n"
+        )
         mark = marks.mark(Maths(rest[start:end], is_alone))
         parts += [rest[done:start], rest.standing_for(start, mark)]
         done = end

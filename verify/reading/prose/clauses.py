@@ -58,7 +58,9 @@ def _tokens(words: str) -> Iterator[tuple[Cue | None, re.Match[str]]]:
             yield cue, match
 
 
-def clauses_of(words: str, base: Cue, relates: Callable[[int], bool], shown: Callable[[int], bool]) -> list[Clause]:
+def clauses_of(
+    words: str, base: Cue, relates: Callable[[int], bool], shown: Callable[[int], bool]
+) -> list[Clause]:
     """`base` is the cue of a clause that has none. `relates` and `shown` tell relations and displays."""
     return _Cutter(words, base, relates, shown).cut()
 
@@ -83,7 +85,7 @@ class _Cutter:
             else:
                 self._punctuation(match)
         for clause, after in zip(self.clauses, [*self.clauses[1:], None], strict=True):
-            clause.words = self.words[clause.start + len(clause.phrase) : after and after.start]
+            clause.words = self.words[clause.start + len(clause.phrase) : after.start if after else None]
         return [each for each in self.clauses if each.phrase or each.words.strip()]
 
     @property
@@ -97,7 +99,11 @@ class _Cutter:
     def _open(self, cue: Cue, start: int, phrase: str = "", trails: bool = False) -> None:
         now = self._now
         within = (now.within if now.cue in SUBORDINATE else now.cue) if cue in SUBORDINATE else Cue.NONE
-        if cue in SUBORDINATE and now.cue in SUBORDINATE - {Cue.FOR} and (cue is Cue.FOR or cue is Cue.SUCH_THAT):
+        if (
+            cue in SUBORDINATE
+            and now.cue in SUBORDINATE - {Cue.FOR}
+            and (cue is Cue.FOR or cue is Cue.SUCH_THAT)
+        ):
             within = now.cue
         self.clauses.append(Clause(cue, phrase, start, trails=trails, within=within))
 
@@ -138,15 +144,20 @@ class _Cutter:
 
     def _is_over(self, match: re.Match[str]) -> bool:
         """Whether a verb here is the main one, as in "for every x the error is"."""
-        return self._now.cue in (Cue.FOR, Cue.CHOOSE, Cue.WRITE) and self._now.within not in _SUPPOSING | {Cue.IF}
+        return self._now.cue in (Cue.FOR, Cue.CHOOSE, Cue.WRITE) and self._now.within not in _SUPPOSING | {
+            Cue.IF
+        }
 
     def _formula(self, number: int, match: re.Match[str]) -> None:
         now, said = self._now, self._said(match)
         if self.relates(number) and now.cue in SUBORDINATE and said:
             follows = bool(re.search(rf"{FORMULA}$", said)) and self.shown(number)
-            is_branch = now.trails and said.endswith("and") and _ANOTHER_BRANCH.match(self.words, match.start())
+            is_branch = (
+                now.trails and said.endswith("and") and _ANOTHER_BRANCH.match(self.words, match.start())
+            )
             is_far = now.cue in (Cue.FOR, Cue.CHOOSE) and not re.search(
-                rf"(?:^|\s)(?:all|every|each|any|some|fixed|integers?|reals?|vectors?|states?|arms?|e\.g\.,?|{FORMULA}(?:,| and))$",
+                r"(?:^|\s)(?:all|every|each|any|some|fixed|integers?|reals?|vectors?|states?|arms?"
+                rf"|e\.g\.,?|{FORMULA}(?:,| and))$",
                 said,
             )
             if follows or is_branch or (is_far and (self.shown(number) or now.within in _SUPPOSING)):
@@ -182,7 +193,7 @@ class _Cutter:
             self._open(self._resumed(), match.end())
         elif now.cue in _SUPPOSING and display_follows and now.formulas and not self.shown(now.formulas[-1]):
             self._open(Cue.NONE, match.end())
-        elif now.cue is Cue.GOAL and now.phrase.startswith("to ") or now.cue is Cue.MENTION:
+        elif (now.cue is Cue.GOAL and now.phrase.startswith("to ")) or now.cue is Cue.MENTION:
             self.base = Cue.NONE
             self._open(Cue.NONE, match.end())
 

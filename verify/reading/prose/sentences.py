@@ -4,19 +4,23 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from verify.reading.documents.flow import CLOSE, MARK, OPEN, Directive, Marks, Maths, Paragraph, Part
+from verify.reading.documents.flow import CLOSE, MARK, OPEN, Marks, Maths, Paragraph, Part
 from verify.reading.documents.located import joined
 from verify.reading.formulas import continues
 
-_ABBREVIATION = r"(?<!\bi\.e)(?<!\be\.g)(?<!\bw\.p)(?<!\bs\.t)(?<!\br\.t)(?<!\bcf)(?<!\b[Ee]q)(?<!\bi\.d)(?<!prob)"
+_ABBREVIATION = (
+    r"(?<!\bi\.e)(?<!\be\.g)(?<!\bw\.p)(?<!\bs\.t)(?<!\br\.t)(?<!\bcf)(?<!\b[Ee]q)(?<!\bi\.d)(?<!prob)"
+)
 _LABEL = r"(?<![Cc]ase)(?<![Cc]ase \d)(?<!Claim)(?<!Claim \d)(?<!Goal)(?<!Assumption)(?<!Assumptions)"
 _END = re.compile(rf"(?:(?<={_ABBREVIATION}{_LABEL}[.])|(?<=[?!])|(?<=[.?!][)\"”]))\s+")
 _CLOSING = re.compile(
-    r"(?<!\\)(?<!\\right)(?<!\.)([.,;])(?:\s|\\[,;:! ]|\\\\|[&}]|\\(?:q?quad|qedhere|qed|nonumber|blacksquare|square)"
+    r"(?<!\\)(?<!\\right)(?<!\.)([.,;])(?:\s|\\[,;:! ]|\\\\|[&}]|\\(?:q?quad"
+    r"|qedhere|qed|nonumber|blacksquare|square)"
     r"|\\(?:end|label|tag|text)\{[^{}]*\})*$"
 )
 _OPENS_WITH_SIGN = re.compile(
-    r"(?:\s|&|\\q?quad|\\begin\{\w+\*?\})*(?:[=<>≤≥≈]|\\(?:[lg]eq?|approx|implies|iff|\w*[rR]ightarrow|overset|stackrel)\b)"
+    r"(?:\s|&|\\q?quad|\\begin\{\w+\*?\})*(?:[=<>≤≥≈]|\\(?:[lg]eq?|approx|implies"
+    r"|iff|\w*[rR]ightarrow|overset|stackrel)\b)"
 )
 _LONGEST_LEAD = 1000
 _CARRIES_ON = re.compile(r"[a-z,;]|(?:Then|So|Hence|Thus|Therefore)\b")
