@@ -16,7 +16,8 @@ SOUND = {
     "induction": r"""Let $V_0 \in \mathbb R^S$ and $V_{k+1} = \mathcal T^* V_k$.
         We claim that $\|V_k - V^*\|_\infty \le \gamma^k \|V_0 - V^*\|_\infty$.
         For $k = 0$ both sides are equal. Suppose the claim holds for $k$. Then
-        $$\|V_{k+1} - V^*\|_\infty \le \gamma \|V_k - V^*\|_\infty \le \gamma^{k+1} \|V_0 - V^*\|_\infty.$$""",
+        $$\|V_{k+1} - V^*\|_\infty \le \gamma \|V_k - V^*\|_\infty
+        \le \gamma^{k+1} \|V_0 - V^*\|_\infty.$$""",
     "contradiction": r"""Let $x > 0$. Suppose for contradiction that $x + 1/x < 2$.
         Then $$(x-1)^2 < 0,$$ which is impossible. Hence $x + 1/x \ge 2$.""",
     "solving": r"""We need $2e^{-n/50} \le 0.1$. Taking logarithms gives $-n/50 \le \log 0.05$,

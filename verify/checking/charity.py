@@ -37,7 +37,7 @@ def _in_reading_order(relations: list[Checked]) -> Iterator[Checked]:
 
 @dataclass
 class _Weigher:
-    """Remembers the relations that failed: those taken as hypotheses, those that may be, and the wrong ones."""
+    """Remembers what failed: the hypotheses, what may be one, and the wrong steps."""
 
     bench: Bench
     unstated: list[Item] = field(default_factory=list)

@@ -39,7 +39,7 @@ def _sway(side: Term, value: Fraction, by: Fraction) -> Term:
 
 
 def as_rounded(left: Term, right: Term, left_text: str, right_text: str, approximate: bool) -> Term | None:
-    """`left = right`, where a decimal new on the right stands for anything within a unit of its last place."""
+    """`left = right`, where a decimal new on the right may be off by a unit of its last place."""
     old = _decimals(left_text)
     sways = [_sway(right, x, unit) for x, unit in _decimals(right_text).items() if x not in old]
     if approximate and not sways:

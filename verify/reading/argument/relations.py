@@ -260,12 +260,12 @@ class Placer:
     def _claimed(self, links: Sequence[Relation], is_last: bool) -> None:
         where, relation, context = self.where, links[-1], self.draft.context
         statement = relation.statement
-        if statement is not None and not where.around.formal and where.override != "check":
-            if shapes.is_particular(context.evaluated(statement)):
-                self._add(
-                    relation, Role.UNREAD, "it is about one example, whose data are not all given as formulas"
-                )
-                return
+        is_informal = not where.around.formal and where.override != "check"
+        if statement is not None and is_informal and shapes.is_particular(context.evaluated(statement)):
+            self._add(
+                relation, Role.UNREAD, "it is about one example, whose data are not all given as formulas"
+            )
+            return
         level = where.sentence.chance
         if level and level.level is None and statement is not None and statement.type.random:
             self._add(relation, Role.MENTION, "its probability is not given as a number")

@@ -193,7 +193,7 @@ class _Reader:
         return walk
 
     def _lend(self, child: Section, draft: Draft, setting: str, formal: bool) -> None:
-        """What a section leaves to the ones after it: all of a setup, and of any other the benefit of the doubt."""
+        """A setup is in force in the sections after it. Any other section only might be."""
         if (
             (formal and child.kind != "assumption")
             or _NUMBERED.match(child.title)
@@ -264,7 +264,7 @@ class _Reader:
 
 
 def _with_goals_settled(draft: Draft) -> Iterator[Item]:
-    """A goal with no argument after it is an assertion. One that asks for a value is judged with the answer."""
+    """A goal with no argument after it is an assertion. A task is judged with its answer in force."""
     last_step = max(
         (
             position

@@ -1,4 +1,4 @@
-"""A term as its author would recognise it. Definitions are inlined when read, and decimals become fractions."""
+"""A term as its author would recognise it. Reading has inlined its definitions and decimals."""
 
 import re
 from fractions import Fraction

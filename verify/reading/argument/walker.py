@@ -236,7 +236,7 @@ class Walker:
         ):
             return
         if "history" in said.words or "history" in self.around.words:
-            # Under the stationary policies that are tried, the present state is all of the history that matters.
+            # Only stationary policies are tried, and to them the history is the present state.
             maths = replace(maths, text=maths.text.replacing(_HISTORY, "S"))
         if counted := _RANGE.fullmatch(maths.text.chars):
             if counted[1] not in "kn" or counted[2] == "0":

@@ -176,9 +176,9 @@ class _Walker:
             self.blocks.append(Label(proved[1], "proves"))
         nodes = list(node.nodelist or ())
         title = _plain(node.nodeargd.argnlist if node.nodeargd else [])
-        if nodes and isinstance(nodes[0], latexwalker.LatexCharsNode):
-            if option := re.match(r"\[([^\]]*)\]", nodes[0].chars):
-                title, nodes[0].chars = option[1], nodes[0].chars[option.end() :]
+        opening = nodes[0].chars if nodes and isinstance(nodes[0], latexwalker.LatexCharsNode) else ""
+        if option := re.match(r"\[([^\]]*)\]", opening):
+            title, nodes[0].chars = option[1], nodes[0].chars[option.end() :]
         # A claim inside a proof is one of its steps, and keeps its hypotheses.
         opens = kind and part is not Part.PROOF
         if kind and opens:

@@ -70,7 +70,7 @@ def _passages(paragraphs: Iterable[Paragraph], marks: Marks) -> Iterator[Paragra
 
 
 def _continued(paragraphs: Iterable[Paragraph], marks: Marks) -> Iterator[Paragraph]:
-    """A display that opens with a relation is given the one before as its lead. Half a side is joined to it."""
+    """A display that opens with a relation gets the one before as its lead. Half a side is joined to it."""
     last: int | None = None
 
     def kept(mark: re.Match[str]) -> str:
