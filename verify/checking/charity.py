@@ -4,17 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from theorems.language import IllTyped, Term
+from theorems.language import Equal, IllTyped, Term, Variable
 from verify.checking.bench import Bench
 from verify.checking.results import Checked, CheckedClaim, Outcome
 from verify.findings import Finding, Verdict
 from verify.reading.argument import shapes
-from verify.reading.argument.context import Context
+from verify.reading.argument.assertions import AN_EXAMPLE
+from verify.reading.argument.context import Context, Premise
 from verify.reading.argument.items import Argument, Item, Rival, Role, Test
 
 # Another reading only has to look plausible, which takes less of a search than a verdict does.
 _SHARE_FOR_A_RIVAL = 4
 _MOST_EARLIER_STEPS = 3
+_CONSTANTS_TRIED = (1, 2, 4, 8, 16, 32, 64)
 
 
 def begin(argument: Argument, bench: Bench) -> None:
@@ -25,7 +27,7 @@ def begin(argument: Argument, bench: Bench) -> None:
 
 
 def weighed(argument: Argument, bench: Bench) -> CheckedClaim:
-    weigher = _Weigher(bench)
+    weigher = _Weigher(bench, is_strict=not argument.guessed)
     return CheckedClaim(argument, tuple(_in_reading_order(list(map(weigher.checked, argument.items)))))
 
 
@@ -40,6 +42,7 @@ class _Weigher:
     """Remembers what failed: the hypotheses, what may be one, and the wrong steps."""
 
     bench: Bench
+    is_strict: bool
     unstated: list[Item] = field(default_factory=list)
     unsure: list[Item] = field(default_factory=list)
     wrong: list[Item] = field(default_factory=list)
@@ -69,6 +72,11 @@ class _Weigher:
             )
         if is_empty and (settled := self._settled(item, test)):
             return settled
+        # A hypothesis that the search cannot meet need not stand in the way of a step that does without it.
+        bare = replace(test.context, premises=tuple(each for each in test.context.premises if each.declares))
+        other = None if self.is_strict else self._tried(Rival(test.statement, bare, ""), 1)
+        if other and other.verdict is Verdict.HELD:
+            return Checked(replace(item, note="even without the hypotheses"), Outcome.HELD, other.reason, other)
         if test.tentative:
             return Checked(replace(item, role=Role.UNREAD, test=None), None, found.reason)
         return Checked(item, Outcome.UNDECIDED, found.reason, found)
@@ -84,8 +92,13 @@ class _Weigher:
             self.unstated.append(item)
             note = "it does not always hold, so it is taken as an unstated hypothesis"
             return Checked(replace(item, role=Role.HYPOTHESIS, note=note, test=None), None, note)
+        if test.is_value and (test.unsure or test.doubts) and item.is_step:
+            self.unsure.append(item)
+            return Checked(replace(item, role=Role.UNREAD, test=None), None, AN_EXAMPLE)
         if test.unsure or test.doubts:
             return undecided(test.unsure or test.doubts[0])
+        if constants := [v for v in test.statement.variables if v in context.constants]:
+            return undecided(self._needed(constants[0], test.statement, context))
         for rival in self._rivals(test, context):
             other = self._tried(rival, _SHARE_FOR_A_RIVAL)
             if other and other.verdict is Verdict.HELD and other.at_risk:
@@ -98,6 +111,16 @@ class _Weigher:
         )
         self.wrong.append(item)
         return Checked(item, Outcome.REFUTED, finding=found, carried_from=source)
+
+    def _needed(self, constant: Variable, statement: Term, context: Context) -> str:
+        """ "There is a constant C" can fail for no one instance, but a search can say how large C must be."""
+        reason = f"It asks for some value of {constant}, which no instance can refute."
+        for value in _CONSTANTS_TRIED:
+            fixed = context.assuming(Premise(Equal(constant, value), "", fixes=constant))
+            found = self._tried(Rival(statement, fixed, ""), _SHARE_FOR_A_RIVAL)
+            if found and found.verdict is Verdict.HELD:
+                return f"{reason} Of the powers of 2, {constant} = {value} was the first to hold. Write a value in."
+        return f"{reason} It still fails with {constant} = {value}."
 
     def _settled(self, item: Item, test: Test) -> Checked | None:
         """Under a reading that is as good as the first, which is then the one shown."""

@@ -40,6 +40,11 @@ class Source:
             found = arguments_of(document_of(self.read(), self.name, self.path), setting)
         except RecursionError:
             raise Refusal(f"is nested deeper than the limit of {MOST_NESTING} levels") from None
+        except Refusal:
+            raise
+        except Exception as error:
+            # One file must not cost a folder its verdicts.
+            raise Refusal(f"met a fault in rl-verify itself: {type(error).__name__}: {error}") from error
         if not found:
             raise Refusal(NO_CLAIM)
         return _labelled(found, label)

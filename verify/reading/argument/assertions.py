@@ -3,18 +3,21 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
+from itertools import product
 
 from theorems.language import ForAll, Term, Variable
 from theorems.language.operators import Op
+from theorems.vocabulary.mdp import pi, r
 from verify.reading.argument import chance, numbers, shapes
-from verify.reading.argument.context import Context, Premise
+from verify.reading.argument.context import Context, Premise, Span
 from verify.reading.argument.items import Rival, Test
 from verify.reading.argument.occurrence import Occurrence
+from verify.reading.documents.flow import mark_of
 from verify.reading.formulas import Form, Relation, expression, read
 from verify.reading.prose import cues, lexicon
 from verify.reading.prose.cues import Cue
 
+AN_EXAMPLE = "it is about one example, whose data are not all given as formulas"
 TO_SETTLE = (
     "If it is a hypothesis, open it with “Assume”; if it is a claim, put "
     "the comment `verify: check` before it."
@@ -32,76 +35,47 @@ def rounded(where: Occurrence, relation: Relation, context: Context) -> Term | N
     return numbers.as_rounded(left, right, *texts, approximate=relation.form is Form.APPROXIMATION)
 
 
-def event_of(where: Occurrence, links: Sequence[Relation], context: Context) -> Term:
-    """That the links hold together, for all the indices that are inside the event."""
-    stated = [each.statement for each in links if each.statement is not None]
-    event = reduce(Term.__and__, stated)
-    inside = dict(where.sentence.inside)
-    trailing = {v for each in links for v in each.for_all}
-    is_before = where.sentence.chance is None or where.sentence.chance.start < where.clause.start + len(
-        where.clause.words
-    ) + len(where.clause.phrase)
-    for variable in reversed(event.variables):
-        limit = inside.get(variable.name)
-        if limit:
-            top = expression(limit, context.scope)
-            within = variable.type.within
-            event = ForAll(variable, event, over=None if within and str(top) == within.size else (1, top))
-        elif (
-            limit is not None
-            or (variable in trailing and is_before)
-            or ("" in inside and variable in _free(event, context))
-        ):
-            event = chance.over([variable], event)
-    return event
+def undeclared(name: Variable) -> str:
+    return f"{name} is never declared. Say what it is, as in “Let ${name.label.latex} \\in \\mathbb R$”."
 
 
-def _free(term: Term, context: Context) -> set[Variable]:
-    return set(term.variables) - set(context.scope.for_all(term).variables)
-
-
-def test_of(where: Occurrence, links: Sequence[Relation], context: Context, tentative: bool) -> Test:
+def test_of(where: Occurrence, links: Sequence[Relation], context: Context) -> Test:
     """Of the last of `links`, which are a chain so far. Raises `IllTyped` or `Unreadable`."""
-    relation = links[-1]
-    place = str(where.spot(relation.at))
+    relation, place = links[-1], where.place(links[-1])
     context = context.assuming(*(Premise(each, place) for each in relation.given))
     near = rounded(where, relation, context)
     written = near if near is not None else relation.statement
     assert written is not None
-    level = where.sentence.chance
-    if relation.level is not None:
-        level = chance.Chance(relation.level, 0, 0)
-    is_likely = level is not None and any(
-        each.statement is not None and each.statement.type.random for each in links
-    )
-    statement, premise = written, Premise(context.scope.for_all(written), place)
-    if level and is_likely:
-        statement = level.of(event_of(where, links, context))
-    elif written.type.random or cues.ON_THE_EVENT.search(where.sentence.words):
+    level = where.sentence.chance if relation.level is None else chance.Chance(relation.level, 0, 0)
+    level = level if written.type.random else None
+
+    def meant(link: Term) -> Term:
+        reread = [*links[:-1], replace(relation, statement=link)]
+        return level.of(chance.event_of(reread, where.sentence.inside, context.scope)) if level else link
+
+    statement, premise = meant(written), Premise(context.scope.for_all(written), place)
+    if not level and (written.type.random or cues.ON_THE_EVENT.search(where.sentence.words)):
         context = context.assuming(*(Premise(each, place) for each in context.events))
     context.claim(statement)
     is_arithmetic = shapes.is_closed(context.evaluated(statement))
-    rivals = list(_numerical(where, relation, context, is_arithmetic))
-    if is_arithmetic and not relation.alternatives:
+    rivals = [Rival(meant(each), context, "", settles=True) for each in relation.alternatives]
+    rivals += _numerical(where, relation, context, is_arithmetic)
+    if is_arithmetic:
         return Test(statement, context, premise, tuple(rivals), unsure=_hedged(where))
-    for other in relation.alternatives:
-        reread = [*links[:-1], replace(relation, statement=other)]
-        rivals.append(
-            Rival(
-                level.of(event_of(where, reread, context)) if level and is_likely else other,
-                context,
-                "",
-                settles=True,
-            )
-        )
     rivals += _rivals(where, relation, statement, context)
-    if level and is_likely:
-        rivals += _outside(where, links, level, context)
-    unsure = (
-        "" if where.is_strict else _unsure(where, links, written if not is_likely else statement, context)
-    )
+    if level and not where.is_strict and _may_be_one_at_a_time(where, relation):
+        advice = "It holds for one index at a time, but not for all at once. Put “for each” first if you mean that."
+        rivals.append(Rival(level.of(written), context, advice))
+    unsure = "" if where.is_strict else _unsure(where, links, statement, context)
+    is_value = relation.sign == "=" and relation.right is not None and not where.is_strict and shapes.is_closed(context.evaluated(relation.right))
     doubts = tuple(_doubts(where, relation, statement, context))
-    return Test(statement, context, premise, tuple(rivals), doubts, unsure, tentative)
+    return Test(statement, context, premise, tuple(rivals), doubts, unsure, is_value=is_value)
+
+
+def _may_be_one_at_a_time(where: Occurrence, relation: Relation) -> bool:
+    level = where.sentence.chance
+    is_level_last = level is not None and mark_of(where.number) in where.sentence.words[: level.start]
+    return bool(re.search(r"for (?:each|any)\b", where.sentence.words) or (relation.for_all and is_level_last))
 
 
 def _numerical(
@@ -163,42 +137,24 @@ def _eventless(context: Context) -> Context:
 
 
 def _tacit(where: Occurrence, statement: Term, context: Context) -> Iterator[Rival]:
-    if where.around.setting not in ("mdp", "episodic"):
-        return
-    for sign, formula, sentence in lexicon.TACIT:
-        if not re.search(sign, where.around.formulas):
-            terms = [each.statement for each in read(formula, context.scope).relations]
-            premises = [Premise(context.scope.for_all(each), "") for each in terms if each is not None]
-            # With both of its parts equal to the first model's, a second model would be no second model.
-            subject = premises[0].term.variables[0] if premises else None
-            is_about_it = subject in statement.variables and not any(
-                subject in p.term.variables and p.term.label is Op.EQ for p in context.premises
-            )
-            if is_about_it and ("=" not in formula or _other_part_differs(formula, where.around.formulas)):
-                yield Rival(
-                    statement,
-                    context.assuming(*premises),
-                    f"It holds with one more hypothesis. If you meant it, add: {sentence}",
-                )
-
-
-def _other_part_differs(formula: str, formulas: str) -> bool:
-    accent, part = re.findall(r"\w+", formula)[:2]
-    other = "r" if part == "P" else "P"
-    return bool(re.search(rf"{accent}\W*{other}|{other}_{accent}", formulas))
-
-
-def _outside(
-    where: Occurrence, links: Sequence[Relation], level: chance.Chance, context: Context
-) -> Iterator[Rival]:
-    """ "For each" after the phrase may mean one at a time, and a whole chain may be meant link by link."""
-    if not where.is_strict and re.search(r"for (?:each|any)\b", where.sentence.words):
-        event = reduce(Term.__and__, [each.statement for each in links if each.statement is not None])
-        advice = (
-            "It holds for one index at a time, but not for all at once. Put "
-            "“for each” first if that is meant."
-        )
-        yield Rival(level.of(event), context, advice)
+    """What the course takes for granted, where the text never mentions the alternative."""
+    formulas, tied = where.around.formulas, {v for each in context.premises for v in each.term.variables}
+    named = {v.name: v for v in statement.variables}
+    is_hinted = bool(lexicon.SHARED.search(where.around.words))
+    for accent, (part, other) in product(("tilde", "hat"), ("Pr", "rP")):
+        second = named.get(f"{part}_{accent}")
+        is_spoken_of = [re.search(rf"{accent}\W*{x}|{x}_{accent}", formulas) for x in (part, other)]
+        if second is not None and is_spoken_of[1] and not is_spoken_of[0]:
+            first = Variable(part, replace(second.type, random=False))
+            advice = f"It holds if the two models have the same {part}. If they do, add: Assume ${second.label.latex} = {part}$."
+            yield Rival(statement.substitute({second: first}), context, advice, settles=is_hinted)
+    if where.around.setting == "mdp" and r in statement.variables and not re.search(r"R_\{?\\?(?:max|text|math)", formulas):
+        advice = "It holds for rewards in [0, 1]. If they are, add: Assume the rewards lie in $[0,1]$."
+        yield Rival(statement, context.assuming(Premise(r >= 0, ""), Premise(r <= 1, "")), advice)
+    for name in context.guessed:
+        if name in statement.variables and name not in tied and not name.type.within:
+            ranges = [name >= 1, (name > 0) & (name < 1)]
+            yield from (Rival(statement, context.assuming(Premise(each, "")), undeclared(name)) for each in ranges)
 
 
 def _hedged(where: Occurrence) -> str:
@@ -220,6 +176,8 @@ def _unsure(where: Occurrence, links: Sequence[Relation], statement: Term, conte
             f"It depends on {loose[0]}, which nothing above pins down, so "
             f"{quoted} may state a condition. {TO_SETTLE}"
         )
+    if statement.label is Op.EQ and statement.type.random and shapes.is_closed(context.evaluated(statement.args[1])):
+        return f"{quoted} may report what was observed. {TO_SETTLE}"
     is_drawn = where.cue in (Cue.CONCLUDE, Cue.MAIN) or where.clause.phrase == "by"
     subject = statement.variables[:1]
     is_tied = any(v in term.variables for term in premises for v in subject)
@@ -247,27 +205,20 @@ def _names_own_quantity(where: Occurrence, relation: Relation, context: Context)
 
 
 def _doubts(where: Occurrence, relation: Relation, statement: Term, context: Context) -> Iterator[str]:
-    for doubt in context.doubts:
-        if not doubt.about or doubt.about & set(statement.variables):
-            yield doubt.reason
-    if (
-        relation.remark
-        and not where.is_strict
-        and re.search(r"\b(if|when|for|on|assum\w+|provided|where)\b", relation.remark)
-    ):
-        yield (
-            f"The words “{relation.remark}” beside it were not understood. "
-            "State any hypothesis in a sentence."
-        )
-    if shapes.is_about_chance(statement) and any(
-        shapes.is_event(each.term) and each.span < 2 for each in context.premises
-    ):
-        yield (
-            "It stands under a hypothesis on the outcome. If it is conditional on "
-            "that, write the condition inside it."
-        )
+    if not shapes.is_an_identity(statement):
+        yield from context.doubts_on(statement)
+    sides = [set(side.variables) for side in statement.args]
+    yield from (undeclared(name) for name in context.guessed if sum(name in side for side in sides) == 1 or (name in statement.variables and name.type.axes))
+    if shapes.is_about_chance(statement) and any(shapes.is_event(p.term) and p.span < Span.CLAIM for p in context.premises) and not re.search("total|tower|summing", where.sentence.words):
+        yield "It stands under a hypothesis on the outcome. If it is conditional on that, write the condition inside it."
+    if where.is_strict:
+        return
+    if re.search(r"\b(if|when|for|on|assum\w+|provided|where)\b", relation.remark):
+        yield f"The words “{relation.remark}” beside it were not understood. State any hypothesis in a sentence."
     if context.algorithm and not where.around.formal and statement.type.random:
-        yield (
-            "It may rest on how your algorithm chooses. Name ours with a line "
-            "`Algorithm: NAME`, or assume the rule."
-        )
+        yield "It may rest on how your algorithm chooses. Name ours with a line `Algorithm: NAME`, or assume the rule."
+    tied = {v for each in context.premises if each.term.label is Op.EQ for v in each.term.variables}
+    free = [v for v in statement.variables if context.scope.is_policy(v) and v not in tied]
+    is_chosen = re.search("greedy|improve" if free == [pi] else "greedy|improve|optimal polic|learn|output", where.around.words)
+    if free and is_chosen and not any(context.scope.is_policy(v) for v in tied):
+        yield f"{free[-1]} is taken as any policy. If it is a special one, say so, as in “$\\pi$ is greedy with respect to $V$”."

@@ -6,6 +6,7 @@ from functools import reduce
 
 from theorems.claim import Assumption, Claim
 from theorems.language import IllTyped, Implies, Term, Variable
+from theorems.vocabulary.mdp import pi
 from verify.reading.argument import shapes
 from verify.reading.formulas import Scope
 
@@ -62,6 +63,11 @@ class Context:
     without: tuple[str, ...] = ()
     algorithm: tuple[Assumption, ...] = ()
     for_contradiction: bool = False
+    # Whether what is assumed of π is assumed of every policy.
+    for_every_policy: bool = False
+    # Names that were never declared, and names that stand for "some constant".
+    guessed: tuple[Variable, ...] = ()
+    constants: frozenset[Variable] = frozenset()
 
     def assuming(self, *more: Premise) -> "Context":
         kept = self.premises
@@ -71,6 +77,9 @@ class Context:
 
     def doubting(self, doubt: Doubt) -> "Context":
         return replace(self, doubts=(*self.doubts, doubt))
+
+    def doubts_on(self, statement: Term) -> list[str]:
+        return [each.reason for each in self.doubts if not each.about or each.about & shapes.uses(statement)]
 
     def after(self, span: Span, *, for_good: bool = False) -> "Context":
         """At the end of a sentence or a passage. A range that declares a name lasts until it gets another."""
@@ -108,6 +117,9 @@ class Context:
                 terms = [shapes.replaced(t, name, each.value) for t in terms if t != each.term] + (
                     [each.term] if name in statement.variables else []
                 )
+        if self.for_every_policy:
+            policies = [each for each in dict.fromkeys(statement.walk()) if self.scope.is_policy(each)]
+            terms += [term.substitute({pi: each}) for term in terms if pi in term.variables for each in policies if pi.type.accepts(each.type)]
         events = [term for term in terms if shapes.is_event(term)]
         assumed = [term for term in terms if not shapes.is_event(term)]
         if events and not shapes.is_about_chance(statement):

@@ -9,10 +9,12 @@ from theorems.language import Equal, IllTyped, Term
 from theorems.vocabulary import bandits, probability, samples
 from verify.reading import formulas
 from verify.reading.argument.context import Context
+from verify.reading.argument.occurrence import Surroundings
 from verify.reading.documents.flow import MARK
 from verify.reading.formulas import Reading, Scope, Unreadable, expression, has_relation, read
 from verify.reading.prose.lexicon import FACTS, Fact
 
+_IN_THE_MODEL = r"\hat\pi^*"
 _DRAWS = {"samples": samples.X, "generative": samples.reward, "bandit": bandits.offered}
 _REWARD = {"mdp": "r(s,a)", "episodic": "r_h(s,a)", "samples": "X_i"}
 _INTERVAL = re.compile(r"\s*(?:\\left)?[\[(](.*),(.*?)(?:\\right)?[\])][\s.,]*")
@@ -21,7 +23,7 @@ _INDEX = re.compile(r"[\s(]*(?:[saht]'*[\s,)]*)+(?:\\in.*)?", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class Said:
+class Stated:
     """A fact where a sentence states it. `names` has the source of each formula that it captured."""
 
     fact: Fact
@@ -35,32 +37,32 @@ class Said:
 class Meant:
     context: Context
     statements: list[Term] = field(default_factory=list)
-    # It was understood only in part, so that a counterexample in these names is not to be trusted.
-    loosely: str = ""
 
 
-def said_in(words: str, setting: str, source: Callable[[int], str]) -> Iterator[Said]:
+def stated_in(words: str, setting: str, source: Callable[[int], str]) -> Iterator[Stated]:
     for fact in FACTS:
         for match in fact.pattern.finditer(words) if setting in (fact.settings or [setting]) else ():
             marks = [[int(mark[1]) for mark in MARK.finditer(group or "")] for group in match.groups()]
             names = tuple(
                 ", ".join(source(each).strip(" .,\n") for each in group) for group in marks if group
             )
+            if fact.action == "every policy":
+                marks = []
             is_denied = re.search(r"\b(?:not|no|never|non)\b[- ](?:\w+ )?$", words[: match.start()][-30:])
             if fact.action in ("introduce", "fixed point") and (bound := _BOUNDED.match(names[0])):
                 names, marks = (bound[1], *names[1:]), []
             takes_relations = fact.action == "event" or (fact.action == "fix" and _INDEX.fullmatch(names[0]))
             if not is_denied and (takes_relations or not any(map(has_relation, names))):
-                yield Said(fact, *match.span(), names, frozenset(each for group in marks for each in group))
+                yield Stated(fact, *match.span(), names, frozenset(each for group in marks for each in group))
 
 
-def meaning_of(said: Said, context: Context, setting: str, text: str, supposed: bool) -> Meant | None:
-    """None if it says nothing new. `text` is the claim's formulas. Raises `Unreadable`."""
+def meaning_of(said: Stated, context: Context, around: Surroundings, supposed: bool) -> Meant | None:
+    """None if it says nothing new. Raises `Unreadable`."""
     meaning = said.fact.meaning
     for position, name in enumerate(said.names, 1):
         meaning = meaning.replace(f"#{position}", name)
     try:
-        return _Meaning(context, setting, text, supposed).of(said.fact.action, said.names, meaning)
+        return _Meaning(context, around.setting, around.formulas, supposed).of(said.fact.action, said.names, meaning)
     except IllTyped as error:
         raise Unreadable(str(error)) from None
 
@@ -83,6 +85,13 @@ class _Meaning:
                 return self._assumed(meaning)
             case "number":
                 return self._assumed(meaning) if re.fullmatch(r"[\d./]+", first) else None
+            case "every policy":
+                is_meant = not names or first.strip() == r"\pi"
+                return Meant(replace(self.context, for_every_policy=True)) if is_meant else None
+            case "mean":
+                return None if scope.knows(first) else self._assumed(rf"{first} := \mu")
+            case "largest index":
+                return self._largest_index(first) if self.supposed and first.isalpha() else None
             case "greedy":
                 return self._read(formulas.greedy(first, names[1], scope))
             case "maximiser":
@@ -91,7 +100,7 @@ class _Meaning:
                 return self._read(formulas.deterministic(first, scope))
             case "optimal":
                 is_new = first.replace(r"\star", "*").strip("{}")[-1:] != "*" and self.supposed
-                return self._assumed(f"{first} := {meaning}") if is_new else None
+                return self._assumed(f"{first} := {_IN_THE_MODEL if 'hat' in first else meaning}") if is_new else None
             case "suboptimal":
                 return self._assumed(rf"\Delta_{{{first}}} > 0", formulas.fix(first, scope).scope)
             case "fixed point":
@@ -144,6 +153,13 @@ class _Meaning:
         scope = formulas.introduce(", ".join(new), self.scope, "vector").scope
         return self._assumed(r", \qquad ".join(f"{operator} {name} = {name}" for name in new), scope)
 
+    def _largest_index(self, arm: str) -> Meant:
+        """That UCB picks an arm says that its index is the largest, in the course's notation."""
+        index = r"\hat\mu_t({0}) + \sqrt{{2 \log(t) / N_t({0})}}".format
+        rule = rf"{index(arm)} \ge \max_b ({index('b')})"
+        found = self._assumed(rule, formulas.fix(arm, self.scope).scope)
+        return replace(found, context=replace(found.context, algorithm=()))
+
     def _bernoulli(self, mean: str) -> Meant | None:
         if self.setting not in _DRAWS:
             return None
@@ -181,17 +197,18 @@ class _Meaning:
             event = self.context.events[-1]
         elif action == "no event":
             event = self.scope.for_all(~expression(names[1], self.scope))
+        elif re.search(r"_\{?[sa]\b|\([sa]\b", names[0]):
+            return self._assumed(rf"{names[0]} := \{{ {names[1]} \}}")
         else:
             links = self._read(read(names[1], self.scope)).statements
             if not links:
                 raise Unreadable("an event is described by a relation")
             event = reduce(Term.__and__, links)
-            if "_" not in names[0] or re.search("forall|for all", names[1]):
-                event = self.scope.for_all(event)
+            event = self.scope.for_all(event)
         named = self._read(formulas.define(names[0], event, self.scope))
         return Meant(
             replace(
                 named.context,
-                events=(*self.context.events, event) if action == "no event" else self.context.events,
+                events=(*self.context.events, event) if action != "last event" and "B" not in names[0] else self.context.events,
             )
         )

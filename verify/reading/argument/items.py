@@ -47,6 +47,7 @@ class Test:
         doubts: Reasons why a counterexample might not be one to what the author meant.
         unsure: Why the relation may not have been meant as an assertion at all.
         tentative: If it fails, it is a hypothesis that its author did not state as one.
+        is_value: It gives a quantity a number, as an example whose data are in words would.
         premise: The relation as later steps may rest on it.
     """
 
@@ -57,6 +58,7 @@ class Test:
     doubts: tuple[str, ...] = ()
     unsure: str = ""
     tentative: bool = False
+    is_value: bool = False
 
 
 @dataclass(frozen=True)

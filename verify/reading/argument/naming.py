@@ -11,6 +11,10 @@ from verify.reading.prose.cues import Cue
 
 _SUPPOSING = (Cue.ASSUME, Cue.ASSUMING, Cue.DEFINE, Cue.WHERE, Cue.SUCH_THAT, Cue.IF, Cue.FOR)
 _NAMING = (Cue.ASSUME, Cue.ASSUMING, Cue.DEFINE, Cue.WHERE, Cue.WRITE, Cue.CHOOSE)
+_WORDS_INSIDE = re.compile(r"\\(?:text\w*|mbox|mathrm)\{[^{}]*[a-z]{3}")
+_AT_A_NAMED_STATE = re.compile(
+    r"(?:(?<![a-zA-Z])[VQvqN]|\\mu)\}?(?:[\^_](?:\{[^{}]*\}|\\[a-z]+|[^\s{\\]))*\s*\(\s*(?:\d+|[B-RU-Z]|s_\{?\d\}?|\\(?:text|mathrm)\{\w+\})\s*[,)]"
+)
 _MOST_GUESSES = 4
 _LETTER = re.compile(r"(?:[A-Za-z]|\\(?!gamma|mu|pi)[A-Za-z]+)(?:_\{?\w+\}?)?(?:\([a-z,' ]*\))?")
 _DRAW = re.compile(r".*\\sim\s*(?:[Ppd]\b|[Ppd][_^(]|\\pi|\\rho|\\mu|\\nu)", re.DOTALL)
@@ -35,23 +39,31 @@ def _left(where: Occurrence, relation: Relation) -> str:
     return where.text[relation.start : relation.at].strip(" &\n")
 
 
-def is_of_a_new_name(where: Occurrence, relation: Relation, scope: Scope) -> bool:
-    left = _left(where, relation)
-    return (
-        relation.sign in ("=", ":=")
-        and len(left) < 30
-        and not re.search(r"[-+|]", left)
-        and not scope.knows(left)
-    )
+def is_harmless(where: Occurrence, relation: Relation, scope: Scope) -> bool:
+    """Whether a relation that was not read can restrict nothing else that is."""
+    left, right = _left(where, relation), where.text[relation.at : relation.end]
+    if relation.sign not in ("=", ":=") or len(left) > 30 or re.search(r"[-+|]", left):
+        return relation.sign == "approx"
+    # An estimate spelled out as an average, in letters that the setting does not have.
+    is_average = re.match(r"\\(?:wide)?hat|\\bar|\\overline", left) and re.search("frac|/", right) and re.search("sum|N", right)
+    return bool(is_average) or not scope.knows(left)
 
 
-def is_recalled(where: Occurrence, relation: Relation, scope: Scope) -> bool:
-    """An estimate spelled out as an average, in letters that the setting does not have."""
-    right = where.text[relation.at : relation.end]
-    is_estimate = re.match(r"\\(?:wide)?hat|\\bar|\\overline", _left(where, relation))
-    return relation.sign == "=" and bool(
-        is_estimate and re.search(r"frac|/", right) and re.search(r"sum|N", right)
-    )
+def is_loosely_written(where: Occurrence, relation: Relation) -> bool:
+    """With words inside it, as in P(some pair is bad), or with ≈."""
+    return relation.sign == "approx" or bool(_WORDS_INSIDE.search(where.text, relation.start, relation.end))
+
+
+def gives_data(where: Occurrence, relation: Relation) -> bool:
+    """An equation whose right side is numbers alone, or one that spells an estimate out."""
+    right = re.sub(r"\\(?:begin|end)\{\w+\}|\\(?:[dt]?frac|cdot|times|left|right|q?quad|top|sqrt|log|ln|max|min)", "", where.text[relation.at : relation.end])
+    is_estimate = re.match(r"\\(?:wide)?hat\W*\w+\W*(?:\([^()]*\))?$", _left(where, relation)) and "sum" in right
+    return relation.sign == "=" and (bool(is_estimate) or not re.search("[A-Za-z]", right))
+
+
+def is_in_an_example(where: Occurrence, relation: Relation) -> bool:
+    """V(0), Q(L, stay) and μ̂(2) are about one state or arm of some model."""
+    return not where.around.formal and bool(_AT_A_NAMED_STATE.search(where.text, relation.start, relation.end))
 
 
 def restates(where: Occurrence, relation: Relation) -> bool:

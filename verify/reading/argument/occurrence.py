@@ -2,16 +2,19 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
-from verify.reading.argument.chance import Chance
+from verify.reading.argument.chance import Chance, Inside
 from verify.reading.argument.context import Span
 from verify.reading.argument.items import Item, Problem, Role
-from verify.reading.documents.flow import MARK, Marks, Maths, Part
+from verify.reading.documents.flow import MARK, Marks, Maths, Part, mark_of
 from verify.reading.documents.located import Spot
-from verify.reading.formulas import Relation, Unreadable
+from verify.reading.formulas import Relation, Scope, Unreadable, has_relation, introduce
 from verify.reading.prose.clauses import Clause
 from verify.reading.prose.cues import Cue
 
+_has_relation = lru_cache(4096)(has_relation)
+STATED = (Part.QUOTE, Part.STATEMENT)
 _LONGEST_QUOTE = 160
 
 
@@ -39,8 +42,26 @@ class Surroundings:
         maths = self.maths(number)
         return maths.text.chars if maths else ""
 
+    def relates(self, number: int) -> bool:
+        maths = self.maths(number)
+        return bool(maths and (maths.flaw or _has_relation(maths.text.chars)))
+
+    def is_shown(self, number: int) -> bool:
+        maths = self.maths(number)
+        return bool(maths and maths.display)
+
+    def relations_in(self, words: str) -> list[int]:
+        return [int(mark[1]) for mark in MARK.finditer(words) if self.relates(int(mark[1]))]
+
+    @cached_property
+    def described(self) -> set[str]:
+        """The names that stand alone in the prose, which may therefore say what they are."""
+        alone = (int(mark[1]) for mark in MARK.finditer(self.words))
+        readings = (introduce(self.source(n), Scope(self.setting)) for n in alone if len(self.source(n)) < 30 and not self.relates(n))
+        return {name for reading in readings for each in reading.relations for name in each.names}
+
     def quoted(self, words: str) -> str:
-        whole = self.marks.restored(words)
+        whole = re.sub(r"([.,])\s*\$\1", r"$\1", self.marks.restored(words))
         return f"“{whole if len(whole) <= _LONGEST_QUOTE else whole[:_LONGEST_QUOTE] + '…'}”"
 
 
@@ -53,9 +74,14 @@ class Said:
     after: str
     part: Part
     chance: Chance | None
-    # The indices that "for all" puts inside the event, each with its upper limit if it has one.
-    inside: tuple[tuple[str, str], ...]
+    inside: Inside
     is_last_of_statement: bool
+    points: re.Match[str] | None
+
+    @property
+    def is_stated(self) -> bool:
+        """Whether it is part of a problem or a theorem, and not of its solution."""
+        return self.part in STATED
 
 
 @dataclass(frozen=True)
@@ -81,8 +107,15 @@ class Occurrence:
     @property
     def lead_in(self) -> str:
         """The words of its clause since the formula before it."""
-        before = self.clause.words.partition(f"\ue000{self.number}\ue001")[0]
+        before = self.clause.words.partition(mark_of(self.number))[0]
         return MARK.split(before)[-1].strip(" ,:")
+
+    @property
+    def words_after(self) -> str:
+        return self.sentence.words.partition(mark_of(self.number))[2]
+
+    def place(self, relation: Relation) -> str:
+        return str(self.spot(relation.at))
 
     def spot(self, offset: int) -> Spot:
         return self.around.marks.sources.spot(self.maths.text.origin(offset))

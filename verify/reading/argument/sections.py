@@ -9,10 +9,11 @@ from itertools import groupby
 
 from theorems.settings import SETTINGS
 from theorems.settings.bandit import algorithm
+from verify.reading.argument import habits
 from verify.reading.argument.context import Context, Doubt, Premise, Span
 from verify.reading.argument.items import Argument, Item, Role
 from verify.reading.argument.occurrence import Surroundings
-from verify.reading.argument.relations import Draft
+from verify.reading.argument.draft import Draft
 from verify.reading.argument.walker import Walker
 from verify.reading.documents.flow import MARK, Directive, Maths, Paragraph, Part
 from verify.reading.documents.outline import Document, Section
@@ -28,6 +29,8 @@ _NUMBERED = re.compile(r"(?i)\W*(?:problem|exercise|question|q|hw|homework)\W*\d
 def arguments_of(document: Document, setting: str = "") -> list[Argument]:
     """`setting` is the default, for sections that name none."""
     reader = _Reader(document, setting)
+    for section in document.root.walk():
+        habits.respell(reader.words(section), document.marks)
     if reader.count_relations() > MOST_STEPS * 2:
         raise Refusal(f"has more than the limit of {MOST_STEPS:,} steps")
     found = [
@@ -96,7 +99,7 @@ class _Reader:
     def _refuse(self, directive: Directive, cause: str) -> Refusal:
         return Refusal(f"{self.document.marks.sources.spot(directive.origin)}: {cause}")
 
-    def _words(self, section: Section) -> str:
+    def words(self, section: Section) -> str:
         return " ".join(
             " ".join([section.title, *(each.words for each in section.paragraphs)]).lower().split()
         )
@@ -123,7 +126,7 @@ class _Reader:
         """The setting in which most is read. Among equals, the one that the symbols and words point to."""
         lineage = self._lineage(section)
         likely = likely_setting([text for each in lineage[-2:] for text in self.formulas(each)])
-        words = self._words(section)
+        words = self.words(section)
         if (
             likely == "mdp"
             and lexicon.SAMPLING.search(words)
@@ -131,12 +134,15 @@ class _Reader:
         ):
             likely = "generative"
 
+        if likely in ("samples", "algebra") and re.search(r"\b(?:arms?|ucb1?|bandit)\b", words) and re.search(r"mu\}?(?:_\w)?\(", " ".join(self.formulas(section))):
+            likely = "bandit"
+
         def faults(setting: str) -> int:
             draft = self._walk(section, setting, False).draft
-            guesses = sum("never declared" in each.reason for each in draft.context.doubts)
-            return 2 * sum(each.problem is not None for each in draft.items) + guesses
+            unread = sum(each.problem is not None for each in draft.items)
+            return 2 * unread + 3 * len(draft.guessed) + 2 * (setting != likely)
 
-        return likely if not faults(likely) else min([likely, *_SETTINGS], key=faults)
+        return likely if faults(likely) <= 2 else min([likely, *_SETTINGS], key=faults)
 
     def _passages(self, section: Section) -> list[list[Sentence] | Section]:
         if section not in self.sentences:
@@ -177,7 +183,7 @@ class _Reader:
         else:
             context = start
         passages, texts = self._passages(section), self.formulas(section)
-        words = self._words(section)
+        words = self.words(section)
         inherited = [text for each in self._lineage(section)[:-1] for text in self.formulas(each)[:200]]
         around = Surroundings(self.document.marks, setting, formal, words, " ".join([*inherited, *texts]))
         context = self._directed(replace(context, scope=context.scope.informed_by(texts)), section, around)

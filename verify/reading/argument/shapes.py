@@ -8,8 +8,9 @@ from theorems.language.symbols import Call
 from theorems.vocabulary import norms
 
 _TUNED = ("eps", "delta", "zeta")
-_COUNTS = ("n", "k", "T", "H", "K", "N", "m", "t")
+_COUNTS = ("n", "k", "T", "H", "K", "N", "m", "M", "t")
 _DRAWS = ("X", "reward")
+STRICT = (Op.LT, Op.GT)
 _IRRATIONAL = (Op.SQRT, Op.LOG, Op.EXP)
 
 
@@ -144,7 +145,7 @@ def constrains_inputs(statement: Term) -> bool:
     """Whether it has the look of a hypothesis: a given quantity, or a distance, against something simple."""
 
     def is_plain(side: Term) -> bool:
-        return not is_derived(side) and sum(1 for part in side.walk() if part.args) <= 7
+        return not is_derived(side) and sum(1 for part in side.walk() if part.args and part.label is not Op.ENTRY) <= 7
 
     found = list(relations_in(statement))
     return bool(found) and all(
@@ -156,4 +157,12 @@ def constrains_inputs(statement: Term) -> bool:
 
 def _is_lopsided(relation: Term) -> bool:
     left, right = ({v for v in side.variables if not v.type.within} for side in relation.args)
-    return bool(left - right) and not (left & right)
+    return bool(left | right) and not (left & right)
+
+
+def is_an_identity(statement: Term) -> bool:
+    """An equation between two formulas in the same parameters, which no hypothesis on a model could save."""
+    if statement.label is not Op.EQ or is_derived(statement):
+        return False
+    left, right = (set(side.variables) for side in statement.args)
+    return bool(left & right) and all(is_tuned(v) or v.name in ("gamma", "S", "A") for v in left | right)

@@ -17,6 +17,10 @@ _DIRECTIVE = re.compile(
 )
 
 
+def mark_of(number: int) -> str:
+    return f"{OPEN}{number}{CLOSE}"
+
+
 @dataclass(frozen=True)
 class Maths:
     """`flaw` says why it cannot be read. The first `lead` characters repeat a display that it continues."""
@@ -87,7 +91,7 @@ class Marks:
         self.lifted.append(item)
         if len(self.lifted) > MOST_FORMULAS:
             raise Refusal(f"has more than the limit of {MOST_FORMULAS:,} formulas")
-        return f"{OPEN}{len(self.lifted) - 1}{CLOSE}"
+        return mark_of(len(self.lifted) - 1)
 
     def directive(self, line: str, origin: int) -> str:
         """The mark for a line that is a directive, and otherwise nothing."""

@@ -55,6 +55,8 @@ def _with_bare_maths(text: Text, marks: Marks) -> Text:
     rest = text.replacing(_INDENTED, display)
     parts, done = [], 0
     for start, end in _runs(rest.chars):
+        if not re.search(r"[^\W\d]|[=<>≤≥≈]", rest.chars[start:end]):
+            continue
         is_alone = (
             rest.chars[start - 1 : start] in "\n" and rest.chars[end : end + 2].lstrip(".,")[:1] == "\n"
         )

@@ -31,6 +31,10 @@ class Clause:
     # The cue of the clause that this one interrupted.
     within: Cue = Cue.NONE
 
+    @property
+    def end(self) -> int:
+        return self.start + len(self.phrase) + len(self.words)
+
 
 @cache
 def _by_cue() -> list[tuple[Cue, re.Pattern[str]]]:
@@ -58,22 +62,21 @@ def _tokens(words: str) -> Iterator[tuple[Cue | None, re.Match[str]]]:
             yield cue, match
 
 
-def clauses_of(
-    words: str, base: Cue, relates: Callable[[int], bool], shown: Callable[[int], bool]
-) -> list[Clause]:
-    """`base` is the cue of a clause that has none. `relates` and `shown` tell relations and displays."""
-    return _Cutter(words, base, relates, shown).cut()
+def clauses_of(words: str, relates: Callable[[int], bool], shown: Callable[[int], bool]) -> list[Clause]:
+    """`relates` and `shown` tell which formulas have a relation sign, and which are displays."""
+    return _Cutter(words, relates, shown).cut()
 
 
 @dataclass
 class _Cutter:
     words: str
-    base: Cue
     relates: Callable[[int], bool]
     shown: Callable[[int], bool]
     clauses: list[Clause] = field(default_factory=list)
     brackets: list[Cue] = field(default_factory=list)
     has_main: bool = False
+    # The cue of a clause that has none: after "prove that", the goal goes on past its commas.
+    base: Cue = Cue.NONE
 
     def cut(self) -> list[Clause]:
         self.clauses = [Clause(self.base, "", 0)]

@@ -86,7 +86,7 @@ _TABLE = {
     Cue.SUCH_THAT: r"such that; s\.t\.; satisfying; subject to; for which; with "
     r"the property; that satisf(?:y|ies)",
     Cue.IF: rf"""
-        if; when; whenever; given; in case; in the (?:\w+ )?case; case(?: \w{{1,3}})? ?[:.(]; case(?= @);
+        if; when; whenever; (?<!\ba )(?<!the )(?<!any )given; in case; in the (?:\w+ )?case; case(?: \w{{1,3}})? ?[:.(]; case(?= @);
         conditional on; conditioned on; on the event(?= (?:that )?@); (?:if|when) {_WE} have;
         provided; providing; (?:as|so) long as; unless""",
     Cue.FOR: r"base case ?[:.(,]?; for; with; at(?= @); at (?:time|step|stage|round|iteration); on(?= @); "
@@ -163,9 +163,9 @@ HEDGED = any_of(r"""
 ON_THE_EVENT = any_of(r"""
     (?:on|under|within|inside|outside|off|given|in) (?:this|that|the|these|both|the same
         |such an?)(?: \w+){0,2} events?; (?:on|under) (?:the )?(?:event|intersection|complement)""")
-OTHERWISE = any_of(
-    r"otherwise(?= ?,| ?@| we); else(?= ?,| ?@); in the (?:other|remaining|opposite) case; if not"
-)
+OTHERWISE = any_of(r"""
+    ^otherwise; otherwise(?= ?,| ?@| we); ^else; in the (?:other|remaining|opposite) case; if not;
+    in all other cases""")
 NEW_CASE = any_of(r"""
     case(?: \w{1,3})? ?[:.(]; case @; base case; inducti(?:ve|on) (?:step|case|hypothesis ?[:.]); step ?[:.];
     in (?:both|either|all|each|any) cases?; conversely; in general""")
@@ -196,3 +196,14 @@ PROBABILITY = re.compile(
     r"|with (?:very )?(?:high|overwhelming|the same|that|this) probability|w\.?h\.?p\b\.?"
     r"|confidence (?:interval|bound|set)(?!.*(?:probability|w\.p))(?= is| for| reads)"
 )
+
+# "This is at most δ", in a sentence that goes on to say when.
+POINTS = re.compile(
+    r"\b(?:(?P<sure>this|which|that|it|the (?:right|last)(?:[- ]\w+){1,2}|(?:the|this) (?:\w+ )?bound|the rhs)"
+    r"|the(?: \w+){1,3})(?: \w+)??(?: is| to be| be| to| falls| drops| equal to)+"
+    rf"(?: at most| less than(?: or equal to)?| smaller than| no (?:more|larger) than| below| under|(?<=to)|(?= {FORMULA}"
+    rf",? (?:when|if|once|as soon|provided|iff|exactly))) (?P<level>{FORMULA})"
+)
+WISHES = any_of("""
+    when; whenever; if; iff; once; as soon as; provided; as long as; want; need; require; set; setting; make;
+    making; enough; suffices; for @ to""")

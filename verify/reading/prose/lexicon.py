@@ -74,7 +74,7 @@ FACTS = (
         "optimal",
         r"\hat\pi^*",
     ),
-    _fact(rf"@{_IS}{_A} optimal(?: polic\w+|(?=\s*(?:[.,;]|$)))", "optimal", r"\pi^*"),
+    _fact(rf"@{_IS}{_A}(?: exactly)? optimal(?: (?:in|for) it| polic\w+|(?=\s*(?:[.,;]|$)))", "optimal", r"\pi^*"),
     _fact(rf"@@{_IS}{_A}{_ANY} deterministic(?: polic\w+)?", "deterministic"),
     _fact(r"deterministic(?: stationary)? polic\w+ @@", "deterministic"),
     _fact(r"policy is deterministic", "deterministic", r"\pi"),
@@ -160,7 +160,7 @@ FACTS = (
         "no event",
     ),
     _fact(
-        rf"@{_IS}{_A}(?: good| bad| clean| failure)? event(?: that| where| on which| in which)?:? @", "event"
+        rf"@{_IS}{_A}(?: good| bad| clean| failure)? event(?: that| where| on which| in which)?(?: every| all| each)?:? @", "event"
     ),
     _fact(r"(?:call|denote) (?:this|that|the)(?: good)? event(?: by)? @", "last event"),
     _fact(rf"@{_IS} (?:this|that)(?: good)? event", "last event"),
@@ -201,7 +201,7 @@ PLAIN = frozenset(
     satisfy satisfies satisfying obey obeys hold holds use uses using lie lies take takes taking get gets see
     seen agent learner data visit times trials successes observe observes receive collect known know only
     just both want need such that so if do does can will would e.g i.e example instance e.g. means meaning
-    stand stands row rows entry entries entrywise componentwise pointwise surely almost always suppose assume
+    stand stands row rows entry entries entrywise componentwise pointwise everywhere already there surely almost always suppose assume
     let define fix contradiction lemma theorem equation inequality bound iteration iterate iterates sequence
     perturbed system systems generative simulator index natural logarithm logs
     """.split()  # noqa: SIM905
@@ -225,11 +225,5 @@ ALGORITHMS = {
     "uniform": any_of(r"uniformly at random; uniform (?:exploration|policy|play)"),
 }
 
-# What authors often take for granted: the text that would show otherwise, the formula, and the words to add.
-TACIT = (
-    (r"R_\{?\\?(?:max|text|mathrm)", r"0 \le r(s,a) \le 1", "Assume the rewards lie in $[0,1]$."),
-    (r"\\(?:wide)?tilde\W*P|P_tilde", r"\tilde P = P", r"Assume $\tilde P = P$."),
-    (r"\\(?:wide)?tilde\W*r|r_tilde", r"\tilde r = r", r"Assume $\tilde r = r$."),
-    (r"\\(?:wide)?hat\W*P|P_hat", r"\hat P = P", r"Assume $\hat P = P$."),
-    (r"\\(?:wide)?hat\W*r|r_hat", r"\hat r = r", r"Assume $\hat r = r$."),
-)
+# Near two models of which only one part is ever spoken of: the other part is the same in both.
+SHARED = any_of("same; fixed; known; shares?; shared; only; both; common; unchanged; identical")

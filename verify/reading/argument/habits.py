@@ -1,0 +1,49 @@
+"""What homework leaves unsaid because the course always does it that way."""
+
+import re
+from dataclasses import replace
+
+from verify.reading.argument.draft import Draft
+from verify.reading.argument.items import Item, Role
+from verify.reading.argument.occurrence import Occurrence
+from verify.reading.documents.flow import MARK, Marks, Maths
+from verify.reading.formulas import read
+
+_HISTORY = re.compile(r"(?:(?<=\\mid )|(?<=\|)|(?<=\| ))H(?=_)")
+_SAMPLES = re.compile(r"([B-DF-Z])_\{?1\}?\s*,.{0,20}dots\s*,?\s*\1_\{?n\b")
+
+
+def respell(words: str, marks: Marks) -> None:
+    """Give the formulas of one section the letters of the settings."""
+    found = {n: each for mark in MARK.finditer(words) if isinstance(each := marks.lifted[n := int(mark[1])], Maths)}
+    everything = " ".join(each.text.chars for each in found.values())
+    changes = []
+    if "history" in words:
+        # Only stationary policies are tried, and to them the history is the present state.
+        changes.append((_HISTORY, "S"))
+    samples = _SAMPLES.search(everything) if re.search(r"iid|i\.i\.d|independent", words) else None
+    if samples and "X" not in everything:
+        changes.append((re.compile(rf"(?<![\\a-zA-Z]){samples[1]}(?=_(?!\{{?\\))|(?<=bar[ {{]){samples[1]}|(?<=overline[ {{]){samples[1]}"), "X"))
+    for number, maths in found.items():
+        for pattern, letter in changes:
+            maths = replace(maths, text=maths.text.replacing(pattern, letter))
+        marks.lifted[number] = maths
+
+
+def supply(name: str, draft: Draft, where: Occurrence) -> None:
+    """Where the text speaks of iterates, an undeclared V_k is value iteration from any V_0."""
+    iterate = re.fullmatch(r"([VQ])_\{?[ktn](?: ?[-+] ?1)?\}?", name)
+    if not iterate or where.around.setting != "mdp" or not re.search("iterat|sweep|contraction", where.around.words):
+        return
+    letter, formulas = iterate[1], where.around.formulas
+    if re.search(rf"{letter}_\{{[ktn] ?\+ ?1\}}\s*(?:\([sa, ]*\))?\s*:?=", formulas):
+        return
+    is_evaluation = re.search(r"T\}?\s*[\^_]\s*\{?\\pi", formulas) and not re.search(r"\*|star", formulas)
+    operator = r"\mathcal T^\pi" if is_evaluation else r"\mathcal T^*"
+    start = rf"{letter}_0 \in \mathbb R^{{{'S' if letter == 'V' else 'S × A'}}}"
+    scope = draft.scope if draft.scope.knows(f"{letter}_0") else read(start, draft.scope, assuming=True).scope
+    recursion = f"{letter}_{{k+1}} := {operator} {letter}_k"
+    reading = read(recursion, scope, assuming=True)
+    if not any(each.problem for each in reading.relations):
+        draft.scope = reading.scope
+        draft.items.append(Item(where.spot(0), recursion, Role.DEFINITION, note="taken for granted"))
