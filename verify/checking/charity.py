@@ -76,7 +76,9 @@ class _Weigher:
         bare = replace(test.context, premises=tuple(each for each in test.context.premises if each.declares))
         other = None if self.is_strict else self._tried(Rival(test.statement, bare, ""), 1)
         if other and other.verdict is Verdict.HELD:
-            return Checked(replace(item, note="even without the hypotheses"), Outcome.HELD, other.reason, other)
+            return Checked(
+                replace(item, note="even without the hypotheses"), Outcome.HELD, other.reason, other
+            )
         if test.tentative:
             return Checked(replace(item, role=Role.UNREAD, test=None), None, found.reason)
         return Checked(item, Outcome.UNDECIDED, found.reason, found)
@@ -119,7 +121,10 @@ class _Weigher:
             fixed = context.assuming(Premise(Equal(constant, value), "", fixes=constant))
             found = self._tried(Rival(statement, fixed, ""), _SHARE_FOR_A_RIVAL)
             if found and found.verdict is Verdict.HELD:
-                return f"{reason} Of the powers of 2, {constant} = {value} was the first to hold. Write a value in."
+                return (
+                    f"{reason} Of the powers of 2, {constant} = {value} was the "
+                    "first to hold. Write a value in."
+                )
         return f"{reason} It still fails with {constant} = {value}."
 
     def _settled(self, item: Item, test: Test) -> Checked | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
-from theorems.language import ForAll, Term, Variable
+from theorems.language import Term, Variable
 from theorems.language.operators import Op
 from theorems.vocabulary.mdp import pi, r
 from verify.reading.argument import chance, numbers, shapes
@@ -13,7 +13,7 @@ from verify.reading.argument.context import Context, Premise, Span
 from verify.reading.argument.items import Rival, Test
 from verify.reading.argument.occurrence import Occurrence
 from verify.reading.documents.flow import mark_of
-from verify.reading.formulas import Form, Relation, expression, read
+from verify.reading.formulas import Form, Relation
 from verify.reading.prose import cues, lexicon
 from verify.reading.prose.cues import Cue
 
@@ -64,10 +64,18 @@ def test_of(where: Occurrence, links: Sequence[Relation], context: Context) -> T
         return Test(statement, context, premise, tuple(rivals), unsure=_hedged(where))
     rivals += _rivals(where, relation, statement, context)
     if level and not where.is_strict and _may_be_one_at_a_time(where, relation):
-        advice = "It holds for one index at a time, but not for all at once. Put “for each” first if you mean that."
+        advice = (
+            "It holds for one index at a time, but not for all at once. Put "
+            "“for each” first if you mean that."
+        )
         rivals.append(Rival(level.of(written), context, advice))
     unsure = "" if where.is_strict else _unsure(where, links, statement, context)
-    is_value = relation.sign == "=" and relation.right is not None and not where.is_strict and shapes.is_closed(context.evaluated(relation.right))
+    is_value = (
+        relation.sign == "="
+        and relation.right is not None
+        and not where.is_strict
+        and shapes.is_closed(context.evaluated(relation.right))
+    )
     doubts = tuple(_doubts(where, relation, statement, context))
     return Test(statement, context, premise, tuple(rivals), doubts, unsure, is_value=is_value)
 
@@ -75,7 +83,9 @@ def test_of(where: Occurrence, links: Sequence[Relation], context: Context) -> T
 def _may_be_one_at_a_time(where: Occurrence, relation: Relation) -> bool:
     level = where.sentence.chance
     is_level_last = level is not None and mark_of(where.number) in where.sentence.words[: level.start]
-    return bool(re.search(r"for (?:each|any)\b", where.sentence.words) or (relation.for_all and is_level_last))
+    return bool(
+        re.search(r"for (?:each|any)\b", where.sentence.words) or (relation.for_all and is_level_last)
+    )
 
 
 def _numerical(
@@ -146,15 +156,24 @@ def _tacit(where: Occurrence, statement: Term, context: Context) -> Iterator[Riv
         is_spoken_of = [re.search(rf"{accent}\W*{x}|{x}_{accent}", formulas) for x in (part, other)]
         if second is not None and is_spoken_of[1] and not is_spoken_of[0]:
             first = Variable(part, replace(second.type, random=False))
-            advice = f"It holds if the two models have the same {part}. If they do, add: Assume ${second.label.latex} = {part}$."
+            advice = (
+                f"It holds if the two models have the same {part}. If they do, add: "
+                f"Assume ${second.label.latex} = {part}$."
+            )
             yield Rival(statement.substitute({second: first}), context, advice, settles=is_hinted)
-    if where.around.setting == "mdp" and r in statement.variables and not re.search(r"R_\{?\\?(?:max|text|math)", formulas):
+    if (
+        where.around.setting == "mdp"
+        and r in statement.variables
+        and not re.search(r"R_\{?\\?(?:max|text|math)", formulas)
+    ):
         advice = "It holds for rewards in [0, 1]. If they are, add: Assume the rewards lie in $[0,1]$."
         yield Rival(statement, context.assuming(Premise(r >= 0, ""), Premise(r <= 1, "")), advice)
     for name in context.guessed:
         if name in statement.variables and name not in tied and not name.type.within:
             ranges = [name >= 1, (name > 0) & (name < 1)]
-            yield from (Rival(statement, context.assuming(Premise(each, "")), undeclared(name)) for each in ranges)
+            yield from (
+                Rival(statement, context.assuming(Premise(each, "")), undeclared(name)) for each in ranges
+            )
 
 
 def _hedged(where: Occurrence) -> str:
@@ -176,7 +195,11 @@ def _unsure(where: Occurrence, links: Sequence[Relation], statement: Term, conte
             f"It depends on {loose[0]}, which nothing above pins down, so "
             f"{quoted} may state a condition. {TO_SETTLE}"
         )
-    if statement.label is Op.EQ and statement.type.random and shapes.is_closed(context.evaluated(statement.args[1])):
+    if (
+        statement.label is Op.EQ
+        and statement.type.random
+        and shapes.is_closed(context.evaluated(statement.args[1]))
+    ):
         return f"{quoted} may report what was observed. {TO_SETTLE}"
     is_drawn = where.cue in (Cue.CONCLUDE, Cue.MAIN) or where.clause.phrase == "by"
     subject = statement.variables[:1]
@@ -208,17 +231,39 @@ def _doubts(where: Occurrence, relation: Relation, statement: Term, context: Con
     if not shapes.is_an_identity(statement):
         yield from context.doubts_on(statement)
     sides = [set(side.variables) for side in statement.args]
-    yield from (undeclared(name) for name in context.guessed if sum(name in side for side in sides) == 1 or (name in statement.variables and name.type.axes))
-    if shapes.is_about_chance(statement) and any(shapes.is_event(p.term) and p.span < Span.CLAIM for p in context.premises) and not re.search("total|tower|summing", where.sentence.words):
-        yield "It stands under a hypothesis on the outcome. If it is conditional on that, write the condition inside it."
+    yield from (
+        undeclared(name)
+        for name in context.guessed
+        if sum(name in side for side in sides) == 1 or (name in statement.variables and name.type.axes)
+    )
+    if (
+        shapes.is_about_chance(statement)
+        and any(shapes.is_event(p.term) and p.span < Span.CLAIM for p in context.premises)
+        and not re.search("total|tower|summing", where.sentence.words)
+    ):
+        yield (
+            "It stands under a hypothesis on the outcome. If it is conditional on "
+            "that, write the condition inside it."
+        )
     if where.is_strict:
         return
     if re.search(r"\b(if|when|for|on|assum\w+|provided|where)\b", relation.remark):
-        yield f"The words “{relation.remark}” beside it were not understood. State any hypothesis in a sentence."
+        yield (
+            f"The words “{relation.remark}” beside it were not understood. "
+            "State any hypothesis in a sentence."
+        )
     if context.algorithm and not where.around.formal and statement.type.random:
-        yield "It may rest on how your algorithm chooses. Name ours with a line `Algorithm: NAME`, or assume the rule."
+        yield (
+            "It may rest on how your algorithm chooses. Name ours with a line "
+            "`Algorithm: NAME`, or assume the rule."
+        )
     tied = {v for each in context.premises if each.term.label is Op.EQ for v in each.term.variables}
     free = [v for v in statement.variables if context.scope.is_policy(v) and v not in tied]
-    is_chosen = re.search("greedy|improve" if free == [pi] else "greedy|improve|optimal polic|learn|output", where.around.words)
+    is_chosen = re.search(
+        "greedy|improve" if free == [pi] else "greedy|improve|optimal polic|learn|output", where.around.words
+    )
     if free and is_chosen and not any(context.scope.is_policy(v) for v in tied):
-        yield f"{free[-1]} is taken as any policy. If it is a special one, say so, as in “$\\pi$ is greedy with respect to $V$”."
+        yield (
+            f"{free[-1]} is taken as any policy. If it is a special one, say so, as in "
+            "“$\\pi$ is greedy with respect to $V$”."
+        )

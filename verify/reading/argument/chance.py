@@ -14,10 +14,12 @@ from verify.reading.formulas import Relation, Scope, Unreadable, expression, has
 from verify.reading.prose import cues
 
 _SIGN = re.compile(r"\s*(?:(?P<least>\\geq?(?![a-z])|>=?|≥)|(?P<most>\\leq?(?![a-z])|<=?|≤))?\s*")
-RANGE = re.compile(r"(?s)\s*([a-z])\s*(?:=|\\in\s*\\?\{)\s*(\d+)\s*,.*(?:dots|\.\.\.|…)(?:\s*,\s*([^}]*?))?[\s\\}.,]*")
+RANGE = re.compile(
+    r"(?s)\s*([a-z])\s*(?:=|\\in\s*\\?\{)\s*(\d+)\s*,.*(?:dots|\.\.\.|…)(?:\s*,\s*([^}]*?))?[\s\\}.,]*"
+)
 _UP_TO = re.compile(r"\s*(?:1\s*(?:\\leq?|<=|≤)\s*)?([a-z])\s*(?:\\leq?|<=|≤|\\in\s*\[)\s*(\w+)[\s\].,]*")
 _NAMES = re.compile(rf"(?: [a-z-]+){{0,3}}? ({cues.FORMULA}(?:(?:,| and| and all) {cues.FORMULA})*)")
-# The indices that "for all" puts inside an event, each with its upper limit or "". The name "" is all of them.
+# The indices that "for all" puts inside an event, with their upper limits. The name "" is all of them.
 Inside = Mapping[str, str]
 
 
@@ -66,7 +68,9 @@ def over(indices: Iterable[Variable], event: Term) -> Term:
     return ForAll(bound, event) if bound else event
 
 
-def indices_inside(words: str, level: Chance | None, source: Callable[[int], str], shown: Callable[[int], bool]) -> tuple[Inside, set[int]]:
+def indices_inside(
+    words: str, level: Chance | None, source: Callable[[int], str], shown: Callable[[int], bool]
+) -> tuple[Inside, set[int]]:
     """Those that a "for all" after the level names, and the formulas that name them."""
     if level is None:
         return {}, set()
@@ -95,7 +99,11 @@ def event_of(links: Sequence[Relation], inside: Inside, scope: Scope) -> Term:
         if limit := inside.get(variable.name):
             top, within = expression(limit, scope), variable.type.within
             event = ForAll(variable, event, over=None if within and str(top) == within.size else (1, top))
-        elif limit is not None or ("" in inside and variable in free) or any(variable in x.for_all for x in links):
+        elif (
+            limit is not None
+            or ("" in inside and variable in free)
+            or any(variable in x.for_all for x in links)
+        ):
             event = over([variable], event)
     return event
 

@@ -53,7 +53,9 @@ def _candidate(chain: Sequence[Relation], context: Context) -> Relation | None:
         if each.form is Form.STATEMENT and each.statement is not None and not shapes.is_closed(each.statement)
     ]
     bounds = [each for each in links if each.sign != "="] or links[:1]
-    solved = [each for each in bounds if each.left is not None and shapes.is_tuned(context.evaluated(each.left))]
+    solved = [
+        each for each in bounds if each.left is not None and shapes.is_tuned(context.evaluated(each.left))
+    ]
     return next(iter(solved or bounds[-1:]), None)
 
 
@@ -74,7 +76,9 @@ def add(draft: Draft, where: Occurrence, relation: Relation) -> None:
         statement = level.of(chance.event_of([relation], where.sentence.inside, draft.scope))
     is_value = relation.sign == "=" and relation.left is not None and shapes.is_parameter(relation.left)
     fixes = relation.left if is_value else None
-    new = Premise(draft.scope.for_all(statement), where.place(relation), fixes=fixes, is_condition=not is_value)
+    new = Premise(
+        draft.scope.for_all(statement), where.place(relation), fixes=fixes, is_condition=not is_value
+    )
     if previous and not previous.term.type.random and _carries_on(statement, previous.term, draft.context):
         test = _test(draft, where, relation, new, previous)
         verb = "the same as" if test.statement.label is Op.IFF else "enough for"
@@ -104,7 +108,9 @@ def pointed_at(draft: Draft, level: Term, place: str, is_sure: bool) -> None:
     bounds = [
         each <= level
         for each in dict.fromkeys(reversed(draft.bounds))
-        if any(map(shapes.is_tuned, each.variables)) and not (each.type.axes or each.type.random) and each != level
+        if any(map(shapes.is_tuned, each.variables))
+        and not (each.type.axes or each.type.random)
+        and each != level
     ][:_MOST_REFERENTS]
     if bounds:
         is_last = is_sure and bounds[0].args[0] == draft.bounds[-1]
@@ -114,7 +120,9 @@ def pointed_at(draft: Draft, level: Term, place: str, is_sure: bool) -> None:
 
 def _test(draft: Draft, where: Occurrence, relation: Relation, new: Premise, previous: Premise) -> Test:
     """That `new` implies `previous`, and after "that is" the converse too."""
-    kept = (p for p in draft.context.premises if not p.is_condition and (p.fixes is None or p.fixes != new.fixes))
+    kept = (
+        p for p in draft.context.premises if not p.is_condition and (p.fixes is None or p.fixes != new.fixes)
+    )
     plain, goal = replace(draft.context, premises=tuple(kept)), previous.term
     if goal.label is Op.EQ and shapes.is_closed(plain.assuming(new).evaluated(goal)):
         # A number that solves an equation has been rounded.

@@ -119,7 +119,13 @@ class Context:
                 )
         if self.for_every_policy:
             policies = [each for each in dict.fromkeys(statement.walk()) if self.scope.is_policy(each)]
-            terms += [term.substitute({pi: each}) for term in terms if pi in term.variables for each in policies if pi.type.accepts(each.type)]
+            terms += [
+                term.substitute({pi: each})
+                for term in terms
+                if pi in term.variables
+                for each in policies
+                if pi.type.accepts(each.type)
+            ]
         events = [term for term in terms if shapes.is_event(term)]
         assumed = [term for term in terms if not shapes.is_event(term)]
         if events and not shapes.is_about_chance(statement):

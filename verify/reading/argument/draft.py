@@ -47,7 +47,9 @@ class Draft:
     def doubt(self, reason: str, about: frozenset[Variable] = frozenset(), span: Span = Span.CLAIM) -> None:
         self.context = self.context.doubting(Doubt(reason, about, span))
 
-    def assume(self, term: Term, place: str, span: Span, *, shared: bool = False, declares: bool = False) -> None:
+    def assume(
+        self, term: Term, place: str, span: Span, *, shared: bool = False, declares: bool = False
+    ) -> None:
         """With `shared`, a free index is one value, and otherwise it stands for all of them."""
         closed = self.scope.for_all(term)
         premise = Premise(closed, place, span, declares=declares)

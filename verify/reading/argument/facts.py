@@ -62,7 +62,9 @@ def meaning_of(said: Stated, context: Context, around: Surroundings, supposed: b
     for position, name in enumerate(said.names, 1):
         meaning = meaning.replace(f"#{position}", name)
     try:
-        return _Meaning(context, around.setting, around.formulas, supposed).of(said.fact.action, said.names, meaning)
+        return _Meaning(context, around.setting, around.formulas, supposed).of(
+            said.fact.action, said.names, meaning
+        )
     except IllTyped as error:
         raise Unreadable(str(error)) from None
 
@@ -100,7 +102,11 @@ class _Meaning:
                 return self._read(formulas.deterministic(first, scope))
             case "optimal":
                 is_new = first.replace(r"\star", "*").strip("{}")[-1:] != "*" and self.supposed
-                return self._assumed(f"{first} := {_IN_THE_MODEL if 'hat' in first else meaning}") if is_new else None
+                return (
+                    self._assumed(f"{first} := {_IN_THE_MODEL if 'hat' in first else meaning}")
+                    if is_new
+                    else None
+                )
             case "suboptimal":
                 return self._assumed(rf"\Delta_{{{first}}} > 0", formulas.fix(first, scope).scope)
             case "fixed point":
@@ -209,6 +215,8 @@ class _Meaning:
         return Meant(
             replace(
                 named.context,
-                events=(*self.context.events, event) if action != "last event" and "B" not in names[0] else self.context.events,
+                events=(*self.context.events, event)
+                if action != "last event" and "B" not in names[0]
+                else self.context.events,
             )
         )

@@ -10,12 +10,15 @@ from verify.reading.documents.flow import MARK, Marks, Maths
 from verify.reading.formulas import read
 
 _HISTORY = re.compile(r"(?:(?<=\\mid )|(?<=\|)|(?<=\| ))H(?=_)")
+_AS_A_SAMPLE = r"(?<![\\a-zA-Z])X(?=_(?!\{?\\))|(?<=bar[ {])X|(?<=overline[ {])X"
 _SAMPLES = re.compile(r"([B-DF-Z])_\{?1\}?\s*,.{0,20}dots\s*,?\s*\1_\{?n\b")
 
 
 def respell(words: str, marks: Marks) -> None:
     """Give the formulas of one section the letters of the settings."""
-    found = {n: each for mark in MARK.finditer(words) if isinstance(each := marks.lifted[n := int(mark[1])], Maths)}
+    found = {
+        n: each for mark in MARK.finditer(words) if isinstance(each := marks.lifted[n := int(mark[1])], Maths)
+    }
     everything = " ".join(each.text.chars for each in found.values())
     changes = []
     if "history" in words:
@@ -23,7 +26,12 @@ def respell(words: str, marks: Marks) -> None:
         changes.append((_HISTORY, "S"))
     samples = _SAMPLES.search(everything) if re.search(r"iid|i\.i\.d|independent", words) else None
     if samples and "X" not in everything:
-        changes.append((re.compile(rf"(?<![\\a-zA-Z]){samples[1]}(?=_(?!\{{?\\))|(?<=bar[ {{]){samples[1]}|(?<=overline[ {{]){samples[1]}"), "X"))
+        changes.append(
+            (
+                re.compile(_AS_A_SAMPLE.replace("X", samples[1])),
+                "X",
+            )
+        )
     for number, maths in found.items():
         for pattern, letter in changes:
             maths = replace(maths, text=maths.text.replacing(pattern, letter))
@@ -33,7 +41,11 @@ def respell(words: str, marks: Marks) -> None:
 def supply(name: str, draft: Draft, where: Occurrence) -> None:
     """Where the text speaks of iterates, an undeclared V_k is value iteration from any V_0."""
     iterate = re.fullmatch(r"([VQ])_\{?[ktn](?: ?[-+] ?1)?\}?", name)
-    if not iterate or where.around.setting != "mdp" or not re.search("iterat|sweep|contraction", where.around.words):
+    if (
+        not iterate
+        or where.around.setting != "mdp"
+        or not re.search("iterat|sweep|contraction", where.around.words)
+    ):
         return
     letter, formulas = iterate[1], where.around.formulas
     if re.search(rf"{letter}_\{{[ktn] ?\+ ?1\}}\s*(?:\([sa, ]*\))?\s*:?=", formulas):

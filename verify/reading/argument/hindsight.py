@@ -28,17 +28,22 @@ def recue(clauses: list[Clause], said: Said, around: Surroundings, is_solving: b
         is_same = clause.cue is Cue.SAME and clause.phrase.startswith(_BOTH_WAYS)
         is_if = clause.cue is Cue.IF and clause.trails and solves(clause, shown=True) and not around.formal
         last = before.formulas[-1]
+        is_subject = before.words.rstrip().endswith(mark_of(last)) and not around.is_shown(last)
         is_adjacent = len(before.words.rpartition(mark_of(last))[2].split()) < 7
         if is_same or is_if or (clause.cue is Cue.ENOUGH and solves(clause)):
             if is_plain and is_adjacent and not is_solving and not said.points:
                 before.cue, clause.cue, clause.trails = Cue.NEED, Cue.SAME if is_same else Cue.ENOUGH, False
-        elif clause.phrase in _CAUSING and before.words.rstrip().endswith(mark_of(last)):
-            if (is_plain or before.cue is Cue.GOAL) and not around.is_shown(last):
-                before.cue = Cue.IF if clause.phrase == "implies" else Cue.SINCE
+        elif clause.phrase in _CAUSING and is_subject and (is_plain or before.cue is Cue.GOAL):
+            before.cue = Cue.IF if clause.phrase == "implies" else Cue.SINCE
     for clause in clauses:
         if clause.cue is Cue.NEED and said.is_stated:
             clause.cue = Cue.TASK
-        elif clause.cue in (Cue.IF, Cue.FOR) and said.points and solves(clause) and clause.start > said.points.start():
+        elif (
+            clause.cue in (Cue.IF, Cue.FOR)
+            and said.points
+            and solves(clause)
+            and clause.start > said.points.start()
+        ):
             clause.cue, clause.trails = Cue.ENOUGH, False
         elif clause.cue is Cue.ENOUGH and not (solves(clause) or is_solving or said.points):
             clause.cue = Cue.IF
@@ -52,7 +57,9 @@ def is_disowned(number: int, said: Said, around: Surroundings) -> bool:
     following = _POINTS_BACK.match(said.after)
     if following and not later and not (around.formal and around.is_shown(number)):
         own += f" {following[0]}"
-    has_no_names = not re.search(r"[a-zA-Z]", re.sub(r"\\(?:[lg]eq?|neq?|frac|cdot)", "", around.source(number)))
+    has_no_names = not re.search(
+        r"[a-zA-Z]", re.sub(r"\\(?:[lg]eq?|neq?|frac|cdot)", "", around.source(number))
+    )
     is_question = rest.endswith("?") and not said.is_stated and not re.search("how|what", said.words)
     return bool(cues.DISOWNED.search(own) or (has_no_names and cues.ABSURD.search(own)) or is_question)
 

@@ -34,7 +34,9 @@ def is_fixing(where: Occurrence, relation: Relation, context: Context) -> bool:
     # A value that follows from what was said of it before is a result, and is checked.
     earlier = [each for each in context.premises if left in each.term.variables and not each.declares]
     is_worked_out = any(each.fixes is None or not shapes.is_closed(each.value) for each in earlier)
-    return not (is_worked_out and where.cue in (*ASSERTING, Cue.NONE, Cue.SAME)) and (is_number or not earlier)
+    return not (is_worked_out and where.cue in (*ASSERTING, Cue.NONE, Cue.SAME)) and (
+        is_number or not earlier
+    )
 
 
 def fix(draft: Draft, where: Occurrence, relation: Relation) -> None:
@@ -81,8 +83,12 @@ def assume(draft: Draft, where: Occurrence, relation: Relation) -> None:
         draft.doubt(reason, span=where.span)
 
 
-def _unbounded(where: Occurrence, relation: Relation, statement: Term, every: re.Match[str] | None) -> list[Variable]:
+def _unbounded(
+    where: Occurrence, relation: Relation, statement: Term, every: re.Match[str] | None
+) -> list[Variable]:
     """The variables after "for all" that range over no finite set."""
     named = where.around.marks.restored(every["names"] or "") if every else ""
     letters = re.findall(r"(?<![\\\w])[a-z](?!\w)", named)
-    return [v for v in statement.variables if (v in relation.for_all or v.name in letters) and not v.type.within]
+    return [
+        v for v in statement.variables if (v in relation.for_all or v.name in letters) and not v.type.within
+    ]

@@ -13,7 +13,8 @@ _SUPPOSING = (Cue.ASSUME, Cue.ASSUMING, Cue.DEFINE, Cue.WHERE, Cue.SUCH_THAT, Cu
 _NAMING = (Cue.ASSUME, Cue.ASSUMING, Cue.DEFINE, Cue.WHERE, Cue.WRITE, Cue.CHOOSE)
 _WORDS_INSIDE = re.compile(r"\\(?:text\w*|mbox|mathrm)\{[^{}]*[a-z]{3}")
 _AT_A_NAMED_STATE = re.compile(
-    r"(?:(?<![a-zA-Z])[VQvqN]|\\mu)\}?(?:[\^_](?:\{[^{}]*\}|\\[a-z]+|[^\s{\\]))*\s*\(\s*(?:\d+|[B-RU-Z]|s_\{?\d\}?|\\(?:text|mathrm)\{\w+\})\s*[,)]"
+    r"(?:(?<![a-zA-Z])[VQvqN]|\\mu)\}?(?:[\^_](?:\{[^{}]*\}|\\[a-z]+|[^\s{\\]))*\s*\(\s*(?:\d+"
+    r"|[B-RU-Z]|s_\{?\d\}?|\\(?:text|mathrm)\{\w+\})\s*[,)]"
 )
 _MOST_GUESSES = 4
 _LETTER = re.compile(r"(?:[A-Za-z]|\\(?!gamma|mu|pi)[A-Za-z]+)(?:_\{?\w+\}?)?(?:\([a-z,' ]*\))?")
@@ -45,7 +46,11 @@ def is_harmless(where: Occurrence, relation: Relation, scope: Scope) -> bool:
     if relation.sign not in ("=", ":=") or len(left) > 30 or re.search(r"[-+|]", left):
         return relation.sign == "approx"
     # An estimate spelled out as an average, in letters that the setting does not have.
-    is_average = re.match(r"\\(?:wide)?hat|\\bar|\\overline", left) and re.search("frac|/", right) and re.search("sum|N", right)
+    is_average = (
+        re.match(r"\\(?:wide)?hat|\\bar|\\overline", left)
+        and re.search("frac|/", right)
+        and re.search("sum|N", right)
+    )
     return bool(is_average) or not scope.knows(left)
 
 
@@ -56,14 +61,22 @@ def is_loosely_written(where: Occurrence, relation: Relation) -> bool:
 
 def gives_data(where: Occurrence, relation: Relation) -> bool:
     """An equation whose right side is numbers alone, or one that spells an estimate out."""
-    right = re.sub(r"\\(?:begin|end)\{\w+\}|\\(?:[dt]?frac|cdot|times|left|right|q?quad|top|sqrt|log|ln|max|min)", "", where.text[relation.at : relation.end])
-    is_estimate = re.match(r"\\(?:wide)?hat\W*\w+\W*(?:\([^()]*\))?$", _left(where, relation)) and "sum" in right
+    right = re.sub(
+        r"\\(?:begin|end)\{\w+\}|\\(?:[dt]?frac|cdot|times|left|right|q?quad|top|sqrt|log|ln|max|min)",
+        "",
+        where.text[relation.at : relation.end],
+    )
+    is_estimate = (
+        re.match(r"\\(?:wide)?hat\W*\w+\W*(?:\([^()]*\))?$", _left(where, relation)) and "sum" in right
+    )
     return relation.sign == "=" and (bool(is_estimate) or not re.search("[A-Za-z]", right))
 
 
 def is_in_an_example(where: Occurrence, relation: Relation) -> bool:
     """V(0), Q(L, stay) and μ̂(2) are about one state or arm of some model."""
-    return not where.around.formal and bool(_AT_A_NAMED_STATE.search(where.text, relation.start, relation.end))
+    return not where.around.formal and bool(
+        _AT_A_NAMED_STATE.search(where.text, relation.start, relation.end)
+    )
 
 
 def restates(where: Occurrence, relation: Relation) -> bool:

@@ -57,7 +57,11 @@ class Surroundings:
     def described(self) -> set[str]:
         """The names that stand alone in the prose, which may therefore say what they are."""
         alone = (int(mark[1]) for mark in MARK.finditer(self.words))
-        readings = (introduce(self.source(n), Scope(self.setting)) for n in alone if len(self.source(n)) < 30 and not self.relates(n))
+        readings = (
+            introduce(self.source(n), Scope(self.setting))
+            for n in alone
+            if len(self.source(n)) < 30 and not self.relates(n)
+        )
         return {name for reading in readings for each in reading.relations for name in each.names}
 
     def quoted(self, words: str) -> str:

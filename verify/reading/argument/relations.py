@@ -113,7 +113,10 @@ class _Placer:
         is_drawn = where.cue in _DRAWING or is_goal or where.clause.phrase == "by" or is_step
         is_harmless = naming.is_harmless(where, relation, draft.scope) or (is_loose and not is_supposed)
         if (is_supposed or not (is_drawn or where.is_strict)) and not is_harmless:
-            reason = f"The relation at {where.place(relation)} may be a hypothesis, and was not read: {error.cause}."
+            reason = (
+                f"The relation at {where.place(relation)} may be a hypothesis, "
+                f"and was not read: {error.cause}."
+            )
             draft.doubt(reason, span=where.span if is_supposed else Span.CLAIM)
         if is_wanted:
             draft.wanted = None
@@ -125,7 +128,11 @@ class _Placer:
             return
         why = relation.problem.cause if relation.problem else "≈ with a free variable states nothing exact"
         sign, is_supposed = where.text[relation.at : relation.at + 9], naming.is_supposed(where)
-        if is_supposed and re.match(r"\\sim\b|~|\\approx|\\ll|\\gg", sign) and not naming.is_a_draw(where.text):
+        if (
+            is_supposed
+            and re.match(r"\\sim\b|~|\\approx|\\ll|\\gg", sign)
+            and not naming.is_a_draw(where.text)
+        ):
             self._unread(relation, _at(relation, why))
             return
         is_step = where.is_strict or (where.maths.display and re.match(r"\\(?:less|gtr)sim", sign))
@@ -144,10 +151,16 @@ class _Placer:
             draft.add(where, relation, Role.GOAL, test=test, understood=test.statement, is_task=is_task)
             return
         if naming.restates(where, relation):
-            test = replace(test, unsure="It gives a name of the setting another meaning. To do that, write := for =.")
+            test = replace(
+                test, unsure="It gives a name of the setting another meaning. To do that, write := for =."
+            )
         elif self._is_tentative(links, looks_given, bool(test.unsure)):
             test = replace(test, tentative=not shapes.is_closed(draft.context.evaluated(test.statement)))
-        if relation.left is not None and relation.right is not None and assertions.rounded(where, relation, draft.context) is not None:
+        if (
+            relation.left is not None
+            and relation.right is not None
+            and assertions.rounded(where, relation, draft.context) is not None
+        ):
             shown = Equal(relation.left, relation.right)
             draft.add(where, relation, Role.ASSERTION, "as rounded", test=test, understood=shown)
         else:
@@ -155,7 +168,9 @@ class _Placer:
 
     def _is_goal(self, relation: Relation, looks_given: bool) -> bool:
         where = self.where
-        is_range = looks_given and (relation.sign == "in" or where.cue is Cue.TASK) and not where.sentence.chance
+        is_range = (
+            looks_given and (relation.sign == "in" or where.cue is Cue.TASK) and not where.sentence.chance
+        )
         if where.override or is_range:
             return False
         if where.cue in (Cue.GOAL, Cue.TASK):
@@ -170,7 +185,9 @@ class _Placer:
             return looks_given or not cues.CITING.match(where.clause.phrase)
         if where.is_strict or where.cue in _DRAWING:
             return False
-        is_opening = not any(each.is_step and each.test and not each.test.tentative for each in self.draft.items)
+        is_opening = not any(
+            each.is_step and each.test and not each.test.tentative for each in self.draft.items
+        )
         is_given = looks_given and len(links) < 3 and (is_opening or not where.maths.display)
         return where.sentence.is_stated or (is_given and (is_unsure or not where.maths.display))
 
@@ -184,5 +201,9 @@ class _Placer:
             events = [draft.scope.for_all(each) for each in chance.events_in(stated, where.sentence.chance)]
             kept = tuple(dict.fromkeys([*draft.context.events, *events]))[-_MOST_EVENTS:]
             draft.context = replace(draft.context, events=kept)
-            if stated[-1].right is not None and stated[-1].sign in ("=", "<=", "<") and not naming.is_supposed(where):
+            if (
+                stated[-1].right is not None
+                and stated[-1].sign in ("=", "<=", "<")
+                and not naming.is_supposed(where)
+            ):
                 draft.bounds.append(stated[-1].right)

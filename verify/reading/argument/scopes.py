@@ -41,7 +41,9 @@ def turn(words: str, draft: Draft, around: Surroundings) -> None:
         if draft.cases:
             draft.assume(~reduce(Term.__or__, draft.cases), "“otherwise”", Span.PASSAGE, shared=True)
         else:
-            draft.doubt("It is not clear what “otherwise” denies. State the case as a formula.", span=Span.PASSAGE)
+            draft.doubt(
+                "It is not clear what “otherwise” denies. State the case as a formula.", span=Span.PASSAGE
+            )
         draft.cases = []
     elif cues.NEW_CASE.search(opening) or cues.INDUCTION.search(words):
         draft.context = draft.context.after(Span.PASSAGE, for_good=True)

@@ -11,9 +11,9 @@ from theorems.settings import SETTINGS
 from theorems.settings.bandit import algorithm
 from verify.reading.argument import habits
 from verify.reading.argument.context import Context, Doubt, Premise, Span
+from verify.reading.argument.draft import Draft
 from verify.reading.argument.items import Argument, Item, Role
 from verify.reading.argument.occurrence import Surroundings
-from verify.reading.argument.draft import Draft
 from verify.reading.argument.walker import Walker
 from verify.reading.documents.flow import MARK, Directive, Maths, Paragraph, Part
 from verify.reading.documents.outline import Document, Section
@@ -134,7 +134,11 @@ class _Reader:
         ):
             likely = "generative"
 
-        if likely in ("samples", "algebra") and re.search(r"\b(?:arms?|ucb1?|bandit)\b", words) and re.search(r"mu\}?(?:_\w)?\(", " ".join(self.formulas(section))):
+        if (
+            likely in ("samples", "algebra")
+            and re.search(r"\b(?:arms?|ucb1?|bandit)\b", words)
+            and re.search(r"mu\}?(?:_\w)?\(", " ".join(self.formulas(section)))
+        ):
             likely = "bandit"
 
         def faults(setting: str) -> int:

@@ -145,7 +145,10 @@ def constrains_inputs(statement: Term) -> bool:
     """Whether it has the look of a hypothesis: a given quantity, or a distance, against something simple."""
 
     def is_plain(side: Term) -> bool:
-        return not is_derived(side) and sum(1 for part in side.walk() if part.args and part.label is not Op.ENTRY) <= 7
+        return (
+            not is_derived(side)
+            and sum(1 for part in side.walk() if part.args and part.label is not Op.ENTRY) <= 7
+        )
 
     found = list(relations_in(statement))
     return bool(found) and all(

@@ -117,7 +117,9 @@ class Walker:
             clause = replace(clause, cue=Cue.FOR, phrase="with")
         override = self.override if self.override in _OVERRIDES else ""
         cue = Cue.MENTION if hindsight.is_disowned(number, said, self.around) else clause.cue
-        where = Occurrence(self.around, said, clause, number, maths, _OVERRIDES.get(override, cue), span, override)
+        where = Occurrence(
+            self.around, said, clause, number, maths, _OVERRIDES.get(override, cue), span, override
+        )
         self.override = ""
         self._define_ahead(where)
         relations.place(self.draft, where)

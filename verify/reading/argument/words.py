@@ -48,12 +48,18 @@ class Words:
         draft, action, spot = self.draft, stated.fact.action, self.spot(stated.start)
         if clause.cue is Cue.MENTION or (clause.cue is Cue.GOAL and action in ("optimal", "greedy")):
             return
+        if action == "every policy" and not re.search(
+            r"\b(?:assum|suppos|event|probab|if )", self.said.words
+        ):
+            return
         source = self.around.marks.restored(self.said.words[stated.start : stated.end])
         supposed = clause.cue not in (*ASSERTING, Cue.NONE, Cue.SINCE, Cue.GOAL)
         try:
             meant = facts.meaning_of(stated, draft.context, self.around, supposed)
         except Unreadable as error:
-            draft.items.append(Item(spot, source, Role.UNREAD, problem=Problem(spot, error.cause, error.hint)))
+            draft.items.append(
+                Item(spot, source, Role.UNREAD, problem=Problem(spot, error.cause, error.hint))
+            )
             draft.doubt(f"“{source}” at {spot} was not understood: {error.cause}.")
             return
         if meant is None:
@@ -74,7 +80,9 @@ class Words:
         """A formula with no relation may still bring in names: "for any x", "there is a v"."""
         text = self.around.source(number).strip(" .,")
         before, mark, rest = self.said.words.partition(mark_of(number))
-        is_constant = cues.SOME_CONSTANT.search(before[-50:] + mark) or re.match(r" is a.{0,25}constant", rest)
+        is_constant = cues.SOME_CONSTANT.search(before[-50:] + mark) or re.match(
+            r" is a.{0,25}constant", rest
+        )
         is_new = _BEFORE_ANY.search(before) or _AFTER_ANY.match(rest) or cues.EXISTS.search(before[-30:])
         if len(text) > _LONGEST_NAME or not (is_new or is_constant) or self.draft.scope.knows(text):
             return
@@ -104,11 +112,13 @@ class Words:
         if clause.cue is Cue.CHOOSE and not re.match(rf" ?{FORMULA} (?:to be|as)\b", rest):
             return
         if has_relation:
-            # In "assume coverage: A" the formula says what the word means, and in "define m := ..., a count" too.
+            # In "assume coverage: A" and "define m := ..., a count" the formula says it all.
             rest = "" if clause.cue is Cue.DEFINE else re.sub(rf"^ ?[\w-]+ ?[,:(] ?(?={FORMULA})", "", rest)
         names = [self.around.source(each) for each in numbers if not self.around.relates(each)]
         is_unknown = any(word not in lexicon.PLAIN for word in re.findall(r"[a-z][a-z'-]+", rest))
-        is_described = len(names) > 1 and "pi" in names[0][:14] and re.match(rf" ?{FORMULA} (?:be|denote) the", rest)
+        is_described = (
+            len(names) > 1 and "pi" in names[0][:14] and re.match(rf" ?{FORMULA} (?:be|denote) the", rest)
+        )
         if not (is_unknown or is_described or re.match(r" ?(?:not|otherwise)\b", clause.words)):
             return
         has_subject = re.match(rf" ?(?:that )?{FORMULA}", rest) and not self.around.relates(numbers[0])
@@ -121,7 +131,11 @@ class Words:
     def _unaccounted(self, clause: Clause) -> str:
         words, start = self.said.words, clause.end - len(clause.words)
         covered = [(each.start, each.end) for each in self.stated]
-        covered += [found.span() for cue in (cues.PROBABILITY, cues.FOR_CONTRADICTION) for found in cue.finditer(words)]
+        covered += [
+            found.span()
+            for cue in (cues.PROBABILITY, cues.FOR_CONTRADICTION)
+            for found in cue.finditer(words)
+        ]
         blank = {position for low, high in covered for position in range(low, high)}
         return "".join(" " if at in blank else words[at] for at in range(start, clause.end))
 
@@ -138,7 +152,11 @@ class Words:
         about = self._variables(names)
         if about or not names:
             quoted = self.around.quoted(self.said.written)
-            self.draft.doubt(f"{quoted} may state a hypothesis that was not understood. Write it as a formula.", about, span)
+            self.draft.doubt(
+                f"{quoted} may state a hypothesis that was not understood. Write it as a formula.",
+                about,
+                span,
+            )
 
     def _induction(self, start: int) -> None:
         """ "Suppose the claim holds for k" assumes the goal there."""
@@ -160,18 +178,24 @@ class Words:
     def special_cases(self) -> None:
         words = self.said.words
         special = None if self.around.formal else lexicon.SPECIAL.search(words)
-        if special and not any(each.start <= special.start() < each.end for each in self.stated):
-            if not re.search(r"unless|not |n't", words[: special.start()]):
-                quoted = self.around.quoted(self.said.written)
-                self.draft.doubt(f"{quoted} may describe a special case. Write it as a hypothesis, in a formula.")
+        if not special or any(each.start <= special.start() < each.end for each in self.stated):
+            return
+        if not re.search(r"unless|not |n't", words[: special.start()]):
+            quoted = self.around.quoted(self.said.written)
+            self.draft.doubt(f"{quoted} may describe a special case. Write it as a hypothesis, in a formula.")
 
     def constants(self, first_item: int) -> None:
         """ "For some C" is no claim about every C, and may come after the formula that it is about."""
         words, draft = self.said.words, self.draft
         for found in cues.SOME_CONSTANT.finditer(words):
-            near = [*MARK.finditer(words, found.end()), *reversed(list(MARK.finditer(words, 0, found.start())))]
+            near = [
+                *MARK.finditer(words, found.end()),
+                *reversed(list(MARK.finditer(words, 0, found.start()))),
+            ]
             sources = (self.around.source(int(mark[1])) for mark in near)
-            about = self._variables([_SIGN.split(each)[0] for each in sources if len(each) < _LONGEST_NAME][:1])
+            about = self._variables(
+                [_SIGN.split(each)[0] for each in sources if len(each) < _LONGEST_NAME][:1]
+            )
             draft.context = replace(draft.context, constants=draft.context.constants | about)
             for position, item in enumerate(draft.items[first_item:], first_item):
                 if item.test:

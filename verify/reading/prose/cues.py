@@ -86,9 +86,9 @@ _TABLE = {
     Cue.SUCH_THAT: r"such that; s\.t\.; satisfying; subject to; for which; with "
     r"the property; that satisf(?:y|ies)",
     Cue.IF: rf"""
-        if; when; whenever; (?<!\ba )(?<!the )(?<!any )given; in case; in the (?:\w+ )?case; case(?: \w{{1,3}})? ?[:.(]; case(?= @);
-        conditional on; conditioned on; on the event(?= (?:that )?@); (?:if|when) {_WE} have;
-        provided; providing; (?:as|so) long as; unless""",
+        if; when; whenever; (?<!\ba )(?<!the )(?<!any )given; in case; in the (?:\w+ )?case;
+        case(?: \w{{1,3}})? ?[:.(]; case(?= @); conditional on; conditioned on; on the event(?= (?:that )?@);
+        (?:if|when) {_WE} have; provided; providing; (?:as|so) long as; unless""",
     Cue.FOR: r"base case ?[:.(,]?; for; with; at(?= @); at (?:time|step|stage|round|iteration); on(?= @); "
     r"from(?= @); after; each; every; any",
     Cue.SINCE: rf"""
@@ -199,9 +199,11 @@ PROBABILITY = re.compile(
 
 # "This is at most δ", in a sentence that goes on to say when.
 POINTS = re.compile(
-    r"\b(?:(?P<sure>this|which|that|it|the (?:right|last)(?:[- ]\w+){1,2}|(?:the|this) (?:\w+ )?bound|the rhs)"
+    r"\b(?:(?P<sure>this|which|that|it|the (?:right|last)(?:[- ]\w+){1,2}"
+    r"|(?:the|this) (?:\w+ )?bound|the rhs)"
     r"|the(?: \w+){1,3})(?: \w+)??(?: is| to be| be| to| falls| drops| equal to)+"
-    rf"(?: at most| less than(?: or equal to)?| smaller than| no (?:more|larger) than| below| under|(?<=to)|(?= {FORMULA}"
+    r"(?: at most| less than(?: or equal to)?| smaller than| no (?:more|larger) "
+    rf"than| below| under|(?<=to)|(?= {FORMULA}"
     rf",? (?:when|if|once|as soon|provided|iff|exactly))) (?P<level>{FORMULA})"
 )
 WISHES = any_of("""

@@ -74,7 +74,11 @@ FACTS = (
         "optimal",
         r"\hat\pi^*",
     ),
-    _fact(rf"@{_IS}{_A}(?: exactly)? optimal(?: (?:in|for) it| polic\w+|(?=\s*(?:[.,;]|$)))", "optimal", r"\pi^*"),
+    _fact(
+        rf"@{_IS}{_A}(?: exactly)? optimal(?: (?:in|for) it| polic\w+|(?=\s*(?:[.,;]|$)))",
+        "optimal",
+        r"\pi^*",
+    ),
     _fact(rf"@@{_IS}{_A}{_ANY} deterministic(?: polic\w+)?", "deterministic"),
     _fact(r"deterministic(?: stationary)? polic\w+ @@", "deterministic"),
     _fact(r"policy is deterministic", "deterministic", r"\pi"),
@@ -148,6 +152,29 @@ FACTS = (
         _TABULAR,
     ),
     _fact(r"(?:sup|supremum|max|maximum|infinity|uniform)[- ]norms?", "norm", "inf"),
+    _fact(
+        r"(?:for|over) (?:all|every|any|each)(?: [a-z]+){0,3}? polic(?:y|ies)",
+        "every policy",
+        settings=_DISCOUNTED,
+    ),
+    _fact(
+        r"for (?:all|every|any|each)(?: deterministic| stationary)* @", "every policy", settings=_DISCOUNTED
+    ),
+    _fact(rf"@{_IS}{_A} (?:optimal|best) action", "maximiser", r"Q^*(s, \cdot)", _DISCOUNTED),
+    _fact(
+        rf"(?:empirical(?:ly)? best|best empirical)(?: arm)?,? @|@{_IS} the empirical(?:ly)? best(?: arm)?",
+        "maximiser",
+        r"\hat\mu_a",
+        "bandit",
+    ),
+    _fact(
+        r"(?:ucb1?|algorithm|learner) (?:picks|pulls|chooses|selects|plays)(?: the)?(?: "
+        r"sub-?optimal)?(?: arm)? @(?: (?:at|in) (?:time|round|step) @)?|arm @ is (?:picked|pulled"
+        r"|chosen|selected|played)(?: (?:at|in) (?:time|round|step) @)?",
+        "largest index",
+        settings="bandit",
+    ),
+    _fact(r"with (?:true |common )?mean @", "mean", settings="samples"),
     _fact(r"euclidean norms?", "norm", "2"),
     _fact(
         r"event @,? (?:that|where|on which|in which) (?:none|no one|no|neither)(?: "
@@ -160,7 +187,9 @@ FACTS = (
         "no event",
     ),
     _fact(
-        rf"@{_IS}{_A}(?: good| bad| clean| failure)? event(?: that| where| on which| in which)?(?: every| all| each)?:? @", "event"
+        rf"@{_IS}{_A}(?: good| bad| clean| failure)? event(?: that| where| on which"
+        r"| in which)?(?: every| all| each)?:? @",
+        "event",
     ),
     _fact(r"(?:call|denote) (?:this|that|the)(?: good)? event(?: by)? @", "last event"),
     _fact(rf"@{_IS} (?:this|that)(?: good)? event", "last event"),
@@ -201,9 +230,10 @@ PLAIN = frozenset(
     satisfy satisfies satisfying obey obeys hold holds use uses using lie lies take takes taking get gets see
     seen agent learner data visit times trials successes observe observes receive collect known know only
     just both want need such that so if do does can will would e.g i.e example instance e.g. means meaning
-    stand stands row rows entry entries entrywise componentwise pointwise everywhere already there surely almost always suppose assume
-    let define fix contradiction lemma theorem equation inequality bound iteration iterate iterates sequence
-    perturbed system systems generative simulator index natural logarithm logs
+    stand stands row rows entry entries entrywise componentwise pointwise everywhere already there surely
+    almost always suppose assume let define fix contradiction lemma theorem equation inequality bound
+    iteration iterate iterates sequence perturbed system systems generative simulator index natural logarithm
+    logs
     """.split()  # noqa: SIM905
 )
 # Anywhere in a text, these describe a special case.
