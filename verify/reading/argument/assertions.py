@@ -151,7 +151,7 @@ def _tacit(where: Occurrence, statement: Term, context: Context) -> Iterator[Riv
     formulas, tied = where.around.formulas, {v for each in context.premises for v in each.term.variables}
     named = {v.name: v for v in statement.variables}
     is_hinted = bool(lexicon.SHARED.search(where.around.words))
-    for accent, (part, other) in product(("tilde", "hat"), ("Pr", "rP")):
+    for accent, (part, other) in product(("tilde", "hat"), (("P", "r"), ("r", "P"))):
         second = named.get(f"{part}_{accent}")
         is_spoken_of = [re.search(rf"{accent}\W*{x}|{x}_{accent}", formulas) for x in (part, other)]
         if second is not None and is_spoken_of[1] and not is_spoken_of[0]:

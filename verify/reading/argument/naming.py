@@ -126,6 +126,8 @@ def _takes_over(where: Occurrence, relation: Relation) -> bool:
         return True
     name = shapes.table_of(relation.left)
     if isinstance(name, Variable):
+        if relation.left.type.axes and not relation.right.type.axes:
+            return shapes.is_derived(relation.right)
         return shapes.is_parameter(name) and not shapes.is_count(name) and shapes.is_derived(relation.right)
     return (
         relation.left != relation.right

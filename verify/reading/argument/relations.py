@@ -154,7 +154,7 @@ class _Placer:
             test = replace(
                 test, unsure="It gives a name of the setting another meaning. To do that, write := for =."
             )
-        elif self._is_tentative(links, looks_given, bool(test.unsure)):
+        elif self._is_tentative(links, looks_given):
             test = replace(test, tentative=not shapes.is_closed(draft.context.evaluated(test.statement)))
         if (
             relation.left is not None
@@ -178,18 +178,14 @@ class _Placer:
         is_last = where.sentence.is_last_of_statement and not looks_given
         return where.sentence.is_stated and (where.cue in _DRAWING or is_last)
 
-    def _is_tentative(self, links: Sequence[Relation], looks_given: bool, is_unsure: bool) -> bool:
+    def _is_tentative(self, links: Sequence[Relation], looks_given: bool) -> bool:
         """Whether a failure would only show it to be a hypothesis."""
         where = self.where
         if where.cue is Cue.SINCE and not where.override:
             return looks_given or not cues.CITING.match(where.clause.phrase)
         if where.is_strict or where.cue in _DRAWING:
             return False
-        is_opening = not any(
-            each.is_step and each.test and not each.test.tentative for each in self.draft.items
-        )
-        is_given = looks_given and len(links) < 3 and (is_opening or not where.maths.display)
-        return where.sentence.is_stated or (is_given and (is_unsure or not where.maths.display))
+        return where.sentence.is_stated or (looks_given and len(links) < 3 and not where.maths.display)
 
     def _remember(self, chain: Sequence[Relation], is_condition: bool) -> None:
         """Keep what later words may point to: an event, a bound, or the end of a chain of arrows."""
