@@ -14,12 +14,15 @@ import pytest
 from fontTools.ttLib import TTFont
 from markdown_it import MarkdownIt
 
+import verify
+from theorems.catalogue import ENTRIES
 from theorems.language import Variable
 from verify.findings import SIMULATION_ONLY
 from verify.report import blocks as b
 from verify.report import html, markdown, terminal
 from verify.report.data import findings_data
 from verify.report.entries import result_section
+from verify.report.evidence import reproducible
 from verify.report.overview import TITLE, report_blocks
 from verify.report.summary import summary_blocks
 
@@ -218,3 +221,12 @@ def test_in_a_browser_the_font_loads_and_a_phone_needs_no_sideways_scrolling(pag
     )
 
     assert b"<body>loaded, 0 closed, 0 too wide</body>" in shown.stdout[-200:]
+
+
+def test_a_near_miss_that_differs_only_in_a_structural_assumption_is_replayed_by_its_own_name():
+    (near_miss,) = ENTRIES["epsilon-greedy-linear"].near_misses
+    found = verify.judge(near_miss, effort="quick", thorough=False)
+
+    written = markdown.page("", [reproducible("epsilon-greedy-linear", near_miss, found.counterexample)])
+
+    assert f'replay("epsilon-greedy-linear/{near_miss.name}"' in written

@@ -87,9 +87,12 @@ def _assumption(of: ResultFinding, found: AssumptionFinding) -> Entry:
         return Entry(cells)
     which = f"the part “{found.part.name}”" if len(of.parts) > 1 else "the statement"
     fate = "is false" if found.status is Status.NEEDED else "has no value"
+    own = next((each.claim for each in of.parts if each.claim.name == found.part.name), found.part)
+    is_bare = len(found.part.assumptions) < len(own.assumptions)
+    others = "the other written ones are set aside" if is_bare else "all the others hold"
     stated = (" (", joined(assumption.conditions, ";  "), ")") if assumption.conditions else ()
     more: list[Block] = [
-        Paragraph(("Here the assumption", stated, f" fails, all the others hold, and {which} {fate}.")),
+        Paragraph(("Here the assumption", stated, f" fails, {others}, and {which} {fate}.")),
         reproducible(of.result.id, found.part, instance, assumption.name),
     ]
     return Entry(cells, f"Without {assumption.name}" * (found.status is Status.NEEDED), more)

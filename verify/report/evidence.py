@@ -65,9 +65,14 @@ def reproducible(entry_id: str, claim: Claim, instance: Instance, without: str =
             known = claim_named(name)
         except UnknownEntry:
             continue
-        if (known.conclusion, known.conditions) == (claim.conclusion, claim.conditions):
+        if _essence(known) == _essence(claim):
             return instance_blocks(instance, reproduction(name, instance, without))
     return instance_blocks(instance)
+
+
+def _essence(claim: Claim) -> object:
+    """A structural assumption has no formula, so names count too."""
+    return claim.conclusion, claim.conditions, [each.name for each in claim.in_force]
 
 
 def part_blocks(entry_id: str, found: Finding, is_named: bool, wants_plot: bool) -> Group:

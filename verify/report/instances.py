@@ -143,7 +143,7 @@ def _changes(instance: Instance) -> list[str]:
 
 
 def _story(story: Sequence[str]) -> Iterator[Block]:
-    lines: list[Line] = [Prose(line) for line in story]
+    lines: list[Line] = [Prose(line) for line in dict.fromkeys(story)]
     if len(lines) > _MOST_SENTENCES:
         # The last sentences say what is special: the stopping rule, or the dependence.
         lines[_MOST_SENTENCES - 3 : -2] = [
@@ -169,7 +169,9 @@ def _sides(instance: Instance, more: Sequence[tuple[Term, str]]) -> Iterator[Blo
     yield Table([], [*rows, *(_side("", term, wording.number(value)) for term, value in more)], "sides")
     certified = Quiet(_CERTIFIED.get(instance.method, ""))
     if instance.holds is False and len(rows) > 1 and instance.left.value not in ("true", "false"):
-        yield Paragraph((Strong(f"It fails: {wording.comparison(instance)}."), " ", certified), "outcome")
+        yield Paragraph(
+            (Strong(wording.sentence(f"it fails: {wording.comparison(instance)}")), " ", certified), "outcome"
+        )
     elif instance.holds is not None:
         yield Paragraph(certified, "outcome")
 

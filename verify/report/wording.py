@@ -24,7 +24,7 @@ def sentence(text: str) -> str:
     """With a capital and a full stop. A first word that is a symbol keeps its case."""
     first = text.partition(" ")[0].rstrip(",:")
     is_word = first.isascii() and first.isalpha() and (len(first) > 1 or first == "a")
-    return (text[0].upper() + text[1:] if is_word else text) + "." * (text[-1:] not in ".?!")
+    return (text[0].upper() + text[1:] if is_word else text) + "." * (text[-1:] not in ".?!…")
 
 
 def number(written: object) -> str:
