@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from theorems.claim import Claim
+from theorems.claim import Assumption, Claim
 from theorems.language import Kind, Number, Term
 from theorems.language.binders import Fold, Reduce
 from theorems.language.operators import AVERAGES, RELATIONS, Op
@@ -109,6 +109,11 @@ def random_quantities(claim: Claim) -> list[Term]:
 def is_pathwise(claim: Claim) -> bool:
     """It is claimed of every outcome, and not of an average."""
     return claim.conclusion.type.random or isinstance(claim.conclusion, OverPaths)
+
+
+def is_unnamed(assumption: Assumption) -> bool:
+    """A hypothesis from a user's file goes by its formula."""
+    return assumption.name in map(str, assumption.conditions)
 
 
 def has_learner(claim: Claim) -> bool:

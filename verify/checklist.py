@@ -206,11 +206,9 @@ def _exception(parts: Sequence[Finding], audited: Sequence[AssumptionFinding]) -
     found = min(shown, key=lambda x: (x.status is not Status.NEEDED, x.assumption.group != x.assumption.name))
     assumption, instance = found.assumption, found.instance
     assert instance
-    stated = (assumption.words.rstrip("."),) if assumption.words else joined(assumption.conditions)
+    case: Words = (assumption.name, f" (“{assumption.words.rstrip('.')}”)")
+    if anatomy.is_unnamed(assumption) or not assumption.words:
+        case = joined(assumption.conditions) or (assumption.name,)
     outcome = "it is false" if found.status is Status.NEEDED else "it has no value"
     story = f" {' '.join(instance.story)}" if 0 < len(instance.story) <= 3 else ""
-    return (
-        f"Where {assumption.name} (“",
-        *stated,
-        f"”) fails. The audit has an instance on which {outcome}.{story}",
-    )
+    return ("Where ", *case, f" fails. The audit has an instance on which {outcome}.{story}")

@@ -185,3 +185,15 @@ def test_list_says_when_nothing_matches(command):
 
     assert ran.exit_code == 1
     assert "nothing matches 'zebra'" in ran.stderr
+
+
+def test_a_theorem_from_a_file_is_audited_under_its_own_formulas(command):
+    Path("mine.md").write_text("Assume $x \\ge 1$. Then\n\n$$x^2 \\ge x$$\n")
+
+    ran = command("audit", "mine.md", "--out", "audit.md", *QUICK)
+
+    assert ran.exit_code == 0
+    assert "Where x ≥ 1 fails." in ran.stdout
+    report = Path("audit.md").read_text("utf-8")
+    assert report.startswith("# Audit of mine.md")
+    assert r"| **needed** | $x \ge 1$ |" in report

@@ -80,7 +80,7 @@ def audit(
     own = [theorem for each in paths for theorem in _own_theorems(Path(each), label, setting)]
     findings = _run([*(_selected(ids) if ids else ()), *own], search)
     sections = [*map(audit_section, findings.results), *map(pitfall_section, findings.pitfalls)]
-    _present(findings, sections, as_json, out)
+    _present(findings, sections, as_json, out, f"Audit of {', '.join(names)}")
     is_refuted = any(each.verdict == "refuted" for each in findings.results)
     raise SystemExit(0 if findings.as_expected else 2 if paths and not is_refuted else 1)
 
@@ -144,7 +144,9 @@ def _run(entries: Iterable[Result | Pitfall], search: dict[str, Any]) -> Finding
         return run(*entries, progress=progress, **search)
 
 
-def _present(findings: Findings, blocks: Iterable[Block], as_json: bool, out: Path | None) -> None:
+def _present(
+    findings: Findings, blocks: Iterable[Block], as_json: bool, out: Path | None, title: str = ""
+) -> None:
     from verify.report import saving, terminal
     from verify.report.data import findings_data
     from verify.report.overview import TITLE, report_blocks
@@ -154,6 +156,6 @@ def _present(findings: Findings, blocks: Iterable[Block], as_json: bool, out: Pa
     else:
         terminal.show(*blocks)
     if out:
-        saving.save(out, TITLE, lambda: report_blocks(findings), lambda: findings_data(findings))
+        saving.save(out, title or TITLE, lambda: report_blocks(findings), lambda: findings_data(findings))
         if not as_json:
             click.echo(f"Report: {click.format_filename(out)}")

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from theorems.claim import Claim
 from theorems.language import Term
+from verify import anatomy
 from verify.checklist import Answer, checklist
 from verify.findings import AssumptionFinding, Finding, ResultFinding, Status
 from verify.report import wording
@@ -83,6 +84,8 @@ def _assumption(of: ResultFinding, found: AssumptionFinding) -> Entry:
     elif found.status is Status.DEFINES:
         outcome = Quiet("it cannot be stated")
     cells = (assumption.name, Badge(found.status), says, outcome)
+    if anatomy.is_unnamed(assumption):
+        cells = (assumption.words.rstrip("."), Badge(found.status), conditions_line(assumption), outcome)
     if not (instance and found.part):
         return Entry(cells)
     which = f"the part “{found.part.name}”" if len(of.parts) > 1 else "the statement"

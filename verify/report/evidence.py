@@ -53,7 +53,8 @@ def statement(claim: Claim) -> Iterator[Block]:
 def hypotheses(claim: Claim) -> Iterator[tuple[str, Line]]:
     """The written assumptions, and the standing ones that it does without."""
     for position, each in enumerate(claim.assumptions):
-        yield "Provided" if not position else "and", (conditions_line(each), " ", Quiet(f"({each.name})"))
+        name = () if anatomy.is_unnamed(each) else (" ", Quiet(f"({each.name})"))
+        yield "Provided" if not position else "and", (conditions_line(each), name)
     if claim.without:
         yield "Not assumed", ", ".join(claim.without)
 
