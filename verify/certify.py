@@ -27,7 +27,7 @@ from verify.search.isolating import isolated
 
 ERROR_PER_CLAIM, TESTS_PER_CLAIM = 1e-9, 12
 _RUNS = (400, 4_000, 24_000)
-_MOST_DRAWING, _MOST_EVALUATING = 300_000_000, 3_000_000
+_MOST_DRAWING, _MOST_EVALUATING = 200_000_000, 3_000_000
 
 
 class Unmet(stored.BadInstance):

@@ -34,6 +34,8 @@ from verify import judge, replay
 m, low, high = index("m", Samples), Variable("lo"), Variable("hi")
 error, level = abs(mu_hat - mu), log(2 / delta)
 luck = Sum(b.t, (b.received[b.t] - b.means[b.arm]) * Indicator(Equal(b.chosen[b.t], b.arm)))
+so_far = b.pulls_after(b.chosen, b.t)[b.arm]
+running_error = abs(b.means_after(b.chosen, b.received, b.t)[b.arm] - b.means[b.arm])
 
 
 def samples(conclusion, *given, without=()):
@@ -79,6 +81,12 @@ FALSE = {
         b.regret <= Sum(b.arm, 8 * log(T) / b.Delta[b.arm] + 5 * b.Delta[b.arm], where=b.Delta[b.arm] > 0),
         under=algorithm("epsilon-greedy", 0.1),
     ),
+    "every round": bandit(Pr(ForAll((b.arm, b.t), running_error <= sqrt(log(40) / (2 * so_far)))) >= 0.95),
+    "few pulls on every run": bandit(
+        b.pulls[b.arm] <= 8 * log(T) / b.Delta[b.arm] ** 2 + 5, b.Delta[b.arm] > 0, under=algorithm("ucb")
+    ),
+    "a given variance": samples(Pr(error >= 0.5) <= 0.01, Equal(sigma2, 0.01)),
+    "ten thousand samples": samples(Pr(error > 0.005) <= 0.3, Equal(n, 10_000), is_bernoulli(X)),
     "one arm capped": bandit(b.best_mean(b.means) <= 0.5, ForAll(b.t, b.offered[b.t, 1] <= 0.5)),
 }
 TRUE = {

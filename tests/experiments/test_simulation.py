@@ -1,6 +1,8 @@
 """Where outcomes are drawn, an interval must hold the true value, and only a clear gap may refute."""
 
+import numpy as np
 import pytest
+from scipy.stats import binom
 
 from tests.engine.claims import claim
 from tests.experiments.instances import arms, coin
@@ -10,6 +12,7 @@ from theorems.vocabulary.bandits import Delta, chosen, regret, t
 from theorems.vocabulary.common import n
 from theorems.vocabulary.samples import X
 from verify import replay
+from verify.evaluation.confidence import least_mean
 
 LONG_RUN = {"experiment": "uniform", "T": 40, **arms("3/4", "1/4", "1/2")}
 
@@ -35,3 +38,14 @@ def test_a_test_refutes_a_wrong_value_with_an_interval_that_holds_the_right_one(
 
 def test_a_bound_that_is_attained_is_never_refuted_by_chance():
     assert replay(claim(regret <= 10, setting=BANDIT), LONG_RUN).holds is None
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "chance"), [(0, 1, 0.5), (0, 1, 0.02), (0.3, 1, 0.1), (0, 0.6, 0.97)]
+)
+def test_a_lower_bound_is_wrong_no_more_often_than_it_promises(low, high, chance):
+    highs = np.arange(101)
+    bounds = np.array([least_mean(np.array([low, high]), np.array([100 - k, k]), 0.01) for k in highs])
+
+    assert binom.pmf(highs, 100, chance)[bounds > low + chance * (high - low)].sum() <= 0.01
+    assert bounds[50] > (low + high) / 2 - 0.25

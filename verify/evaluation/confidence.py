@@ -15,6 +15,10 @@ from verify.evaluation.numbers import OPEN, Array
 from verify.evaluation.scalars import Scalar
 from verify.experiments.base import Experiment
 
+_STAKES = np.concatenate([0.6 ** np.arange(1, 14), [0.8, 0.95, 0.999]])
+# Far more than floats can be off by.
+_SLACK = 1e-9
+
 
 class Sampled(Evaluator):
     """Each of `records` was drawn `times` times. All the intervals hold, except with probability `error`."""
@@ -26,6 +30,7 @@ class Sampled(Evaluator):
         if len(records) == 1:
             # A single outcome would pass for no randomness at all.
             records, times = records.repeat(2, 0), np.array([self._runs - 1, 1])
+        self._times = times
         drawn = experiment.observed(EXACT.integers(times)[None] / self._runs, records[None], batch, EXACT)
         super().__init__(EXACT, batch, drawn)
         # One outcome, made of balls that enclose every outcome that could be drawn.
@@ -39,24 +44,33 @@ class Sampled(Evaluator):
         self._anywhere = _Enclosing(EXACT, batch, Outcomes(np.full((1, 1), scalars.ONE), enclosures))
 
     def expectation(self, body: Term, scope: Scope) -> Array:
-        mean = super().expectation(body, scope)
-        if self.value(body, scope).shape[1] == 1:
-            return mean
-        if any(x.shape[1] > 1 for x in scope.bound.values()):
-            return np.full(mean.shape, scalars.UNDEFINED)
+        x = self.value(body, scope)
+        if x.shape[1] == 1:
+            return super().expectation(body, scope)
+        if any(bound.shape[1] > 1 for bound in scope.bound.values()):
+            return np.full(x[:, :1].shape, scalars.UNDEFINED)
         inner = self._anywhere.top if scope is self.top else scope.binding({})
-        return self._widened(mean, self._anywhere.value(body, inner))
+        return self._intervals(x, self._anywhere.value(body, inner))
 
     def probability(self, event: Term, scope: Scope) -> Array:
-        share = super().probability(event, scope)
-        return share if self.value(event, scope).shape[1] == 1 else self._widened(share, np.array(None))
+        truth, share = self.value(event, scope), super().probability(event, scope)
+        if truth.shape[1] == 1:
+            return share
+        either = scalars.between(scalars.ZERO, scalars.ONE)
+        x = np.where(truth == OPEN, either, EXACT.integers(truth == 1))
+        return np.where(EXACT.finite(share) == 1, self._intervals(x, np.full(share.shape, either)), share)
 
-    def _widened(self, means: Array, ranges: Array) -> Array:
+    def _intervals(self, x: Array, ranges: Array) -> Array:
+        """For the mean of each entry of `x`, whose draws lie in the ball that `ranges` has there."""
         self._averages += 1
+        x, ranges = np.broadcast_arrays(x, ranges)
+        found = np.empty(x[:, :1].shape, dtype=object)
         # The shares 1/2, 1/6, 1/12, ... of the error add up to 1, however many averages there are.
-        error = self._error / (self._averages * (self._averages + 1) * means.size)
-        level = log(2 / error) / self._runs
-        return np.asarray(np.frompyfunc(lambda mean, span: _interval(mean, span, level), 2, 1)(means, ranges))
+        error = self._error / (self._averages * (self._averages + 1) * found.size)
+        for entry in np.ndindex(x.shape[2:]):
+            draws, span = np.moveaxis(x[0], 0, -1)[entry], ranges[(0, 0, *entry)]
+            found[(0, 0, *entry)] = _interval(draws, self._times, span, error)
+        return found
 
 
 class _Enclosing(Evaluator):
@@ -76,28 +90,33 @@ def _hull(low: Scalar, high: Scalar) -> Scalar:
     return scalars.between(low, high) if scalars.is_finite(low + high) == 1 else scalars.UNDEFINED
 
 
-def _interval(mean: Scalar, span: Scalar, level: float) -> Scalar:
-    """The means that Chernoff's bound leaves possible, for draws within the ball `span` (or else 0 to 1)."""
-    if scalars.is_finite(mean) != 1 or (span is not None and scalars.is_finite(span) != 1):
+def _interval(draws: Array, times: Array, span: Scalar, error: float) -> Scalar:
+    if scalars.is_finite(span) != 1 or (EXACT.finite(draws) != 1).any():
         return scalars.UNDEFINED
     if isinstance(span, fmpq):
         return span
-    low, high = (arb(0), arb(1)) if span is None else (span.lower(), span.upper())
+    low, high = span.lower(), span.upper()
     if low == high:
         return low
-    share = (arb(mean) - low) / (high - low)
-    least, most = float(share.lower()), float(share.upper())
-    return low + (high - low) * arb(1 - largest_mean(1 - least, level)).union(arb(largest_mean(most, level)))
+    shares = [(arb(x) - low) / (high - low) for x in draws]
+    least = least_mean(np.array([float(x.lower()) for x in shares]), times, error / 2)
+    most = 1 - least_mean(np.array([float((1 - x).lower()) for x in shares]), times, error / 2)
+    return low + (high - low) * arb(least).union(arb(most))
 
 
-def largest_mean(observed: float, level: float) -> float:
-    """Just above the largest p with KL(observed, p) <= level (Hoeffding 1963, Theorem 1)."""
+def least_mean(draws: Array, times: Array, error: float) -> float:
+    """A lower bound on the mean m of independent draws in [0, 1], wrong with probability at most `error`.
+
+    Staking a share θ of one's wealth on each draw x multiplies it by 1 - θ + θx/m, whose mean is 1. By
+    Markov's inequality the wealth seldom grows much, so a mean that would have made it soar is ruled out.
+    Unlike Hoeffding's bound, this gains from draws that vary little.
+    """
     from scipy.optimize import brentq
-    from scipy.special import rel_entr
 
-    observed, top = min(max(observed, 0), 1), 1 - 1e-12
+    draws, stakes = draws.clip(0, 1), _STAKES[:, None]
 
-    def excess(p: float) -> float:
-        return float(rel_entr(observed, p) + rel_entr(1 - observed, 1 - p)) - level
+    def excess(mean: float) -> float:
+        wealth = np.log1p(stakes * (draws / mean - 1)) @ times
+        return float(wealth.max()) - log(len(_STAKES) / error)
 
-    return 1.0 if observed >= top or excess(top) <= 0 else float(brentq(excess, observed, top)) + 1e-9
+    return 0.0 if excess(_SLACK) <= 0 else max(float(brentq(excess, _SLACK, 1)) - _SLACK, 0)

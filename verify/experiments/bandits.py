@@ -1,15 +1,17 @@
 """Which experiments serve a claim in the setting `bandit`."""
 
 from theorems.claim import Claim
+from theorems.language.operators import AVERAGES
 from theorems.settings.bandit import ALGORITHMS
 from theorems.vocabulary.bandits import chosen, means, offered, pulls_after, received
 from theorems.vocabulary.common import T
-from verify.experiments.algorithms import NAMED, UCB, NamedAlgorithm
+from verify.experiments.algorithms import NAMED, THOMPSON, UCB, NamedAlgorithm
 from verify.experiments.arms import Bandit, Clock
-from verify.experiments.base import Experiment, needs_other_data
+from verify.experiments.base import Experiment, needs_other_data, own_conditions, unfolded
+from verify.experiments.crossing import Walk, crossings
 from verify.experiments.hostile import Picky, Switching
 from verify.experiments.laws import Draws
-from verify.experiments.named import FrozenPlay, NamedPlay
+from verify.experiments.named import FrozenPlay, NamedPlay, Streaks
 from verify.experiments.play import RELAXED, Rewards
 from verify.experiments.stopping import aims
 from verify.experiments.tables import TablePlay
@@ -29,6 +31,7 @@ def played(claim: Claim) -> list[Experiment]:
         is_frozen = rewards is Rewards.COPIES and algorithm.is_deterministic and clock
         return (FrozenPlay if is_frozen else NamedPlay)(algorithm, draws, clock, rewards, bool(assumed))
 
+    alone = crossings(claim, Walk.of_one_arm(laws))
     found: list[Experiment]
     if assumed:
         # A named algorithm makes no use of what it could foresee.
@@ -37,14 +40,25 @@ def played(claim: Claim) -> list[Experiment]:
             # Such a clock tries only the last of at least two rounds.
             found.append(NamedPlay(assumed[0], draws, None, Rewards.FRESH, is_assumed=True))
             found[-1].name += "/by-round"
-        return found
+        if clock and assumed[0].is_deterministic and _is_about_every_run(claim):
+            found.append(Streaks(assumed[0], draws, clock))
+        # Thompson sampling asks more of the rewards than these laws promise.
+        return found if assumed[0] is THOMPSON else [*found, *alone]
 
     found = [TablePlay(laws, rewards) for rewards in (Rewards.FRESH, *relaxed)]
     found += [under(algorithm, Rewards.FRESH) for algorithm in NAMED]
     found += [under(UCB, Rewards.COPIES)] if Rewards.COPIES in relaxed else []
+    found += alone
     if clock:
         found += [Switching(draws, clock, aim) for aim in aims(claim, pulls_after(chosen, clock.last))]
         found += [Picky(draws, clock, wanted) for wanted in (0, 1) if Rewards.FORESEEN in relaxed]
     for each in found:
         each.relaxes = (*each.relaxes, *(f"algorithm-{name}" for name in ALGORITHMS if name != each.name))
     return found
+
+
+def _is_about_every_run(claim: Claim) -> bool:
+    """And assumes nothing of the runs, which a few of them could not show."""
+    if any(v in (chosen, received) for each in own_conditions(claim) for v in each.variables):
+        return False
+    return claim.conclusion.type.random and not any(x.label in AVERAGES for x in unfolded(claim.conclusion))

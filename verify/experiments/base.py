@@ -15,6 +15,9 @@ from verify.evaluation.batch import Batch, Outcomes, Sizes
 from verify.evaluation.numbers import Array, Numbers
 from verify.experiments.supports import Supports
 
+# The failure probabilities that textbooks use.
+USUAL_LEVELS = (0.05, 0.1, 0.25, 0.5)
+
 
 @dataclass(frozen=True)
 class Landmark:

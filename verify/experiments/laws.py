@@ -48,6 +48,9 @@ class Draws:
     def free(self) -> Laws:
         """Any laws. If the claim pins the mean down, weight moves to an end value so as to match it."""
         values, chances = law_variables(*self.axes)
+        equations = (x for each in own_conditions(self.claim) for x in each.walk() if x.label is Op.EQ)
+        if not (self.axes or self._is_zero_or_one) and any(sigma2 in x.args for x in equations):
+            return self._of_given_variance()
         if not any(map(self._pins_the_mean, own_conditions(self.claim))):
             return self._laws(values, *distribution(chances))
         at, base = indices_of(*self.axes), Variable("base_chances", chances.type)
@@ -61,6 +64,17 @@ class Draws:
         return Laws(
             values, chances, values, (*fixed, *conditions, *self._variance()), (2,) if fixed else FEW_ATOMS
         )
+
+    def _of_given_variance(self) -> Laws:
+        """Two values, whose distances from the mean multiply to σ²."""
+        (values, chances), below = law_variables(), Variable("below_mean")
+        is_high = Equal(atom, 1)
+        conditions = (
+            Equal(values, Table(atom, self.mean + If(is_high, sigma2 / below, -below))),
+            Equal(chances, Table(atom, If(is_high, below**2, sigma2) / (below**2 + sigma2))),
+            *(Equal(size(Atoms), 2), below > 0, sigma2 >= 0, *self._range_of_the_mean()),
+        )
+        return Laws(values, chances, values, conditions, (2,))
 
     def sure(self) -> Laws:
         """Each law has one value."""

@@ -19,7 +19,7 @@ from verify.experiments.base import Landmark, a_chance, as_laws, combinations, j
 from verify.experiments.laws import Draws
 from verify.experiments.play import Play, Rewards
 
-_ROUNDS = (1, 2, 3, 4, 5, 6, 8, 12, 16, 32, 64, 128, 2048, 4096)
+_ROUNDS = (1, 2, 3, 4, 5, 6, 8, 12, 16, 32, 64, 128, 2048)
 # Two arms, each as its lower value and its chance of paying 1 instead.
 _TEXTBOOK_ARMS = (((0, 1), (0, 0)), ((0, 0.75), (0.25, 0)), ((0, 0.9), (0, 0.1)), ((0, 0.7), (0, 0.3)))
 
@@ -33,11 +33,7 @@ class NamedPlay(Play):
         laws = replace(draws, are_bernoulli=algorithm is THOMPSON).free()
         super().__init__(algorithm.name, laws, clock, rewards)
         self.algorithm, self.words = algorithm, f"bandits under {algorithm.words}"
-        # An algorithm's own luck takes longer to average out.
-        self._claim, self._far = (
-            draws.claim,
-            (2048 if algorithm.is_deterministic else 4096) if is_assumed else 128,
-        )
+        self._claim, self._far = draws.claim, _ROUNDS[-1 if is_assumed else -2]
         self.can_draw = not rewards
         self.ladders = {
             Atoms.size: laws.atoms[2:5] or (2,),
@@ -128,6 +124,20 @@ class FrozenPlay(NamedPlay):
             law = self.algorithm.exact(t, pulls, (rewards * pulls).tolist(), ZERO)
             pulls[law.index(max(law))] += 1
         return pulls
+
+
+class Streaks(FrozenPlay):
+    """Fresh rewards can repeat by chance, so a claim about every run must hold on these runs too."""
+
+    def __init__(self, algorithm: NamedAlgorithm, draws: Draws, clock: Clock) -> None:
+        super().__init__(algorithm, draws, clock, Rewards.COPIES, is_assumed=True)
+        self.name, self.relaxes, self.rewards = f"{algorithm.name}/streak", (), Rewards.FRESH
+
+    def outcome_count(self, sizes: Sizes) -> int:
+        return int(sizes[Atoms.size] ** sizes[K.name])
+
+    def story(self, batch: Batch) -> list[str]:
+        return [*super().story(batch), "In this run, each arm happens to pay the same in every round."]
 
 
 def _finite(paid: Array) -> Array:

@@ -68,7 +68,7 @@ class Play(Bandit):
     def cost(self, sizes: Sizes, drawn: bool) -> int:
         arms, atoms, rounds = sizes[K.name], sizes[Atoms.size], self.rounds(sizes)
         if drawn:
-            return 6 * arms * rounds
+            return 3 * arms * rounds
         states = self.outcome_count(sizes) * self.sets_of_rewards(sizes)
         # Each round takes its time, however few the states.
         return 4 * states * (arms * atoms + rounds) + 64 * rounds**2

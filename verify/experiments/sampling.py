@@ -9,7 +9,7 @@ from theorems.vocabulary.mdp import P, r
 from theorems.vocabulary.samples import N, P_hat, X, estimate_of, foreseen, mu, mu_hat, r_hat, reward, sigma2
 from verify.evaluation.numbers import Untestable
 from verify.experiments.base import Experiment, needs_other_data, own_conditions, unfolded
-from verify.experiments.crossing import crossings
+from verify.experiments.crossing import Walk, crossings
 from verify.experiments.laws import Draws
 from verify.experiments.pairs import is_about_single_pairs
 from verify.experiments.sequences import AnyJoint, Repeated, Sequences, Unequal
@@ -33,7 +33,7 @@ def of_one_law(claim: Claim) -> list[Experiment]:
     elif claim.drops("fixed-n"):
         raise Untestable(_ONLY_SUMS)
     else:
-        found = [Sequences(draws), *crossings(claim, draws.free())]
+        found = [Sequences(draws), *crossings(claim, Walk.of_samples(draws.free()))]
         found += [Repeated(draws)] if claim.drops("independence") else []
     if claim.drops("same-law"):
         found.append(Unequal(draws))

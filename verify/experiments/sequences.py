@@ -13,6 +13,7 @@ from theorems.vocabulary.samples import X, foreseen, i, prefix_mean
 from verify.evaluation.batch import Batch, Sizes
 from verify.evaluation.numbers import Array, Numbers
 from verify.experiments.base import (
+    USUAL_LEVELS,
     Experiment,
     Landmark,
     as_laws,
@@ -125,7 +126,7 @@ class Unequal(Sequences):
         """Sure samples that change from the second value to the first halfway."""
         steps = np.eye(2)[[1, 0]].repeat(16, axis=0)
         given = {each_law: np.tile(steps, (4, 1, 1)), self.laws.values: np.tile([0.0, 1.0], (4, 1))}
-        return [Landmark({Atoms.size: 2, n.name: 32}, 4, given | {delta: np.array([0.05, 0.1, 0.25, 0.5])})]
+        return [Landmark({Atoms.size: 2, n.name: 32}, 4, given | {delta: np.array(USUAL_LEVELS)})]
 
 
 class Repeated(Sequences):

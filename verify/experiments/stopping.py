@@ -17,7 +17,7 @@ from verify.evaluation.evaluator import Evaluator
 from verify.evaluation.floats import FLOATS
 from verify.evaluation.numbers import OPEN, Array, Numbers
 from verify.experiments import lattice
-from verify.experiments.base import Experiment, Landmark, own_conditions, unfolded
+from verify.experiments.base import USUAL_LEVELS, Experiment, Landmark, own_conditions, unfolded
 from verify.experiments.laws import first_chances, first_values
 from verify.experiments.streams import Layout, Source, Streams, first_row
 
@@ -26,7 +26,7 @@ stop = Variable("stop", TRUTH)
 
 HORIZONS = (1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 48, 64, 96, 768)
 # Peeking gains little by little, so a bound with room to spare fails only after hundreds of looks.
-_LEVELS_BY_HORIZON = {96: (0.05, 0.1, 0.25, 0.5), 768: (0.1, 0.5)}
+_LEVELS_BY_HORIZON = {96: USUAL_LEVELS, 768: (0.1, 0.5)}
 
 
 @dataclass(frozen=True)

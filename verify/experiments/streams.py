@@ -8,6 +8,7 @@ from math import comb, prod
 from typing import Any
 
 import numpy as np
+from flint import arb, fmpq
 
 from theorems.claim import Claim
 from theorems.language import INTEGER, REAL, Equal, If, IndexSet, Indicator, Kind, Table, Term, Type, Variable
@@ -236,7 +237,9 @@ class Counts(Planned):
         head = _counts_up_to(batch.sizes[n.name], self.cells(batch.sizes) - 1)
         last = self.planned(batch)[:, :, None, None] - head.sum(axis=-1, keepdims=True)
         counts = np.concatenate([np.broadcast_to(head, (*last.shape[:3], head.shape[-1])), last], axis=-1)
-        weights = numbers.multinomial(counts, self.chances(batch)[:, :, None])
+        chances = self.chances(batch)[:, :, None]
+        is_long = chances.dtype == object and batch.sizes[n.name] > SAMPLE_SIZES[-1]
+        weights = (_enclosed_multinomial if is_long else numbers.multinomial)(counts, chances)
         return self.together(weights, np.maximum(counts, 0), self._coupled)
 
     def landmarks(self) -> list[Landmark]:
@@ -286,6 +289,16 @@ class Copies(Planned):
     def story(self, batch: Batch) -> list[str]:
         where = " at a pair" if self.source.axes else ""
         return [*super().story(batch), f"All the samples{where} are copies of the first."]
+
+
+def _enclosed_multinomial(counts: Array, chances: Array) -> Array:
+    """In balls, since the fractions would have many thousands of digits."""
+
+    def factor(count: int, chance: fmpq) -> arb:
+        return arb(chance) ** count / arb.fac_ui(count) if count >= 0 else arb(0)
+
+    orders = np.frompyfunc(arb.fac_ui, 1, 1)(counts.sum(axis=-1).astype(object))
+    return np.asarray(orders * np.frompyfunc(factor, 2, 1)(counts.astype(object), chances).prod(axis=-1))
 
 
 @lru_cache(maxsize=64)
