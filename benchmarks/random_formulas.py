@@ -88,6 +88,9 @@ class Writer:
     def relation(self, depth: int = 3) -> Written:
         make = self.random.choice((self.number, self.number, self.vector))
         left, right, compare = make(depth), make(depth), self.random.choice(list(_SIGNS))
+        if compare is Equal and left.term.label is Op.ENTRY:
+            # An equation for a policy's entry is a definition.
+            compare = Term.__le__
         sign, ending = self.random.choice(_SIGNS[compare]), self.random.choice(_ENDINGS)
         return Written(compare(left.term, right.term), f"{left.text} {sign} {right.text} {ending}")
 

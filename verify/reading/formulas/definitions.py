@@ -11,7 +11,7 @@ from theorems.vocabulary.common import Actions, States
 from theorems.vocabulary.elementary import first_maximiser
 from verify.reading.formulas.declarations import Declared, is_name, meaning_of, usual_type, with_variable
 from verify.reading.formulas.errors import PastLimit, Unreadable
-from verify.reading.formulas.meaning import algebra, folds
+from verify.reading.formulas.meaning import algebra, ranges
 from verify.reading.formulas.meaning.context import Context
 from verify.reading.formulas.meaning.entries import (
     arguments,
@@ -163,8 +163,8 @@ def _over_arguments(ctx: Context, head: Head, body: Callable[[Context], Value]) 
         return value
     term = as_term(value)
     for place, each in enumerate(indices):
-        if isinstance(each, Variable) and not each.type.within and (axis := folds.axis_of(each, term)):
-            indices[place], (term,) = folds.indexed(each, axis, [term])
+        if isinstance(each, Variable) and not each.type.within and (axis := ranges.axis_of(each, term)):
+            indices[place], (term,) = ranges.indexed(each, axis, [term])
     if term.type.kind is Kind.TRUTH or not all(each.type.within for each in indices):
         raise _NoTable(term)
     variables = [each for each in indices if isinstance(each, Variable)]
@@ -280,7 +280,7 @@ def defined(left: Node, head: Head, right: Node, body: Callable[[Context], Value
     if any(key(*nodes.scripts(each)) in scope.names for each in members):
         # V_k was declared as one vector, so V_{k+1} is one more.
         head = replace(head, name=key(*nodes.scripts(nodes.factors(left)[0])), scripts=(), shift=0)
-    elif members or (head.shift and any(_is_waiting(each, scope) for each in right.walk())):
+    elif members or (head.scripts and any(_is_waiting(each, head, scope) for each in right.walk())):
         return _recursion(head, right, body, scope)
 
     def probe(ctx: Context) -> tuple[Value, list[Term], tuple[Term, ...]]:
@@ -294,10 +294,17 @@ def defined(left: Node, head: Head, right: Node, body: Callable[[Context], Value
         found = plausible(scope, (right, left), probe)
     except Unreadable as problem:
         if not (
-            head.scripts and problem.unknown.endswith(tuple(f"_{written(each)}" for each in head.scripts))
+            head.scripts and re.search(rf"_\{{?{re.escape(written(head.scripts[0]))}\b", problem.unknown)
         ):
             raise
-        return Declared(scope.naming(head.name, _family(head, body, scope, None, ())), (), (head.shown,))
+        return Declared(
+            scope.naming(
+                head.name,
+                replace(_family(head, body, scope, None, ()), waits_for=problem.unknown.partition("_")[0]),
+            ),
+            (),
+            (head.shown,),
+        )
     value, scripts, implied = found[0]
     if scripts or head.operand is not None or isinstance(value, _Function):
         example = value.example if isinstance(value, _Function) else value
@@ -364,17 +371,17 @@ def _is_member(node: Node, head: Head) -> bool:
     )
 
 
-def _is_waiting(node: Node, scope: Scope) -> bool:
-    """Whether this sequence was defined from one that has no definition yet."""
+def _is_waiting(node: Node, head: Head, scope: Scope) -> bool:
+    """Whether this sequence was defined from the one that is being defined now."""
     found = scope.names.get(key(node.base, ANY)) if isinstance(node, nodes.Scripted) else None
-    return isinstance(found, Family) and found.example is None
+    return isinstance(found, Family) and found.waits_for == written(head.base)
 
 
 def is_recursive(head: Head, right: Node, scope: Scope) -> bool:
-    return (
-        bool(head.scripts)
-        and head.name not in scope.names
-        and (head.shift > 0 or any(_is_member(each, head) for each in right.walk()))
+    if not head.scripts or head.name in scope.names:
+        return False
+    return head.shift > 0 or any(
+        _is_member(each, head) and head.scripts[0] not in each.children for each in right.walk()
     )
 
 
@@ -407,8 +414,9 @@ def _recursion(head: Head, right: Node, body: Callable[[Context], Value], scope:
         raise Unreadable("a recursion is read in one counter only", right)
     counter, k = head.scripts[0], Variable("<count>", INTEGER)
     ahead = Terms((counter, Numeral(Fraction(1))), ("+", "+"))
-    is_backward = not head.shift and any(
-        _is_member(each, head) and ahead in each.children for each in right.walk()
+    has_last = key(head.base, Terms((Letter("H"), ahead.terms[1]), ahead.signs)) in scope.names
+    is_backward = not head.shift and (
+        has_last or any(_is_member(each, head) and ahead in each.children for each in right.walk())
     )
     scope, origin, start = _start(head, scope, is_backward)
     # The counter's value in step k, and the member that the step may use.

@@ -68,7 +68,7 @@ class Scope:
     @property
     def one_policy(self) -> bool:
         """Whether V, r and P are the vectors and the matrix of one policy that is never named."""
-        return self.has_bare_value and "V" not in self.names
+        return self.has_bare_value and not {"V", "V_#"} & set(self.names)
 
     def informed_by(self, texts: Iterable[str]) -> Scope:
         """With what only a whole claim shows: its one norm, and whether it ever names a policy."""

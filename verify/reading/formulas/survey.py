@@ -77,6 +77,6 @@ def only_norm(text: str) -> str:
 
 
 def has_bare_value(text: str) -> bool:
-    return bool(re.search(r"\bV (?![_^'])", text)) and not re.search(
+    return bool(re.search(r"\bV (?:_\{[hH][^{}]*\} )?(?![_^'])", text)) and not re.search(
         r"\\pi|[\^]\{(?:\*|star)|\\mathcal\{T\}|\bT V\b", text
     )

@@ -11,6 +11,7 @@ from theorems.vocabulary.common import A, Actions, H, S, Stages, States
 from theorems.vocabulary.model import Model
 from verify.reading.formulas.errors import Unreadable
 from verify.reading.formulas.lexicon import mdp as discounted
+from verify.reading.formulas.lexicon.paths import PATH_WORDS, on_path
 from verify.reading.formulas.lexicon.words import COMMON, Lexicon, Use, Word, called, free_index
 from verify.reading.formulas.meaning.entries import arguments, picked
 from verify.reading.formulas.meaning.values import Awaiting, Operator, Value
@@ -68,7 +69,9 @@ def _valued(
         is_optimal = optimal is not None and use.take_star()
         policy = None if is_optimal else _whole_policy(use, P, r)
         if policy is None and not is_optimal:
-            return otherwise(use)
+            if not (use.letter.text == "V" and use.ctx.scope.one_policy):
+                return otherwise(use)
+            policy = episodic.pi
         # With no stage, V is the value from the start.
         stage = Number(1) if not use.below and use.letter.text in "Vv" else _stage(use)
         return optimal(P, r, stage) if optimal and is_optimal else of_policy(P, r, policy, stage)
@@ -85,6 +88,7 @@ def _kernel(use: Use) -> Value:
     if not use.below and policy is None:
         return P
     stage = _stage(use)
+    policy = episodic.pi if policy is None and discounted.is_one_policy(use) else policy
     return P[stage] if policy is None else mdp.policy_transitions(P[stage], _at_stage(policy, stage))
 
 
@@ -96,6 +100,8 @@ def _reward(use: Use) -> Value | None:
         return r if use.letter.text == "r" else None
     is_shifted = bool(use.below) and isinstance(use.below[0], nodes.Terms)
     stage = _stage(use)
+    if policy is None and use.ctx.scope.one_policy and discounted.is_one_policy(use):
+        policy = episodic.pi
     if policy is not None:
         return mdp.policy_rewards(r[stage], _at_stage(policy, stage))
     if not use.ctx.in_average and use.letter.text == "r":
@@ -151,14 +157,12 @@ EPISODIC_WORDS = Lexicon(
     EPISODIC,
     {
         **COMMON,
-        **discounted.PATH_WORDS,
+        **PATH_WORDS,
         "h": free_index(Stages),
         r"\pi": _policy,
         **dict.fromkeys("Vv", _valued(episodic.optimal_stage_value, episodic.stage_value)),
         **dict.fromkeys("Qq", _valued(episodic.optimal_stage_q, episodic.stage_q)),
-        "A": _valued(
-            None, episodic.stage_advantage, discounted.on_path(trajectories.action, None, lambda _: A)
-        ),
+        "A": _valued(None, episodic.stage_advantage, on_path(trajectories.action, None, lambda _: A)),
         **dict.fromkeys(("P", "p", r"\mathcal{P}"), _kernel),
         **dict.fromkeys("rR", _reward),
         **dict.fromkeys(("T", r"\mathcal{T}", r"\mathcal{B}"), _bellman),

@@ -11,23 +11,22 @@ from theorems.vocabulary import mdp, rewards, samples
 from theorems.vocabulary.common import A, Actions, S, States, T, gamma, n
 from theorems.vocabulary.model import M, M_hat, M_tilde, Model
 from verify.reading.formulas.errors import Unreadable
+from verify.reading.formulas.lexicon.paths import PATH_WORDS, is_time, on_path, path_reward
 from verify.reading.formulas.lexicon.words import (
     COMMON,
     Lexicon,
     Use,
     Word,
     called,
-    free_index,
     point_mass,
 )
-from verify.reading.formulas.meaning.entries import arguments, picked
+from verify.reading.formulas.meaning.entries import arguments, is_argument, picked
 from verify.reading.formulas.meaning.values import PAIRS, Awaiting, Operator, Value
 from verify.reading.formulas.syntax import nodes
 from verify.reading.formulas.syntax.nodes import (
     Bracket,
     Letter,
     Node,
-    Numeral,
     letter_of,
     plain_name,
     written,
@@ -58,55 +57,12 @@ def is_one_policy(use: Use) -> bool:
     return ctx.scope.one_policy != bool(ctx.fallback("one policy"))
 
 
-def on_path(word: Callable[[Term], Term], axis_word: Word | None, otherwise: Word) -> Word:
-    """S_t and s_t. Outside an average, s_0 and s_1 are just two states."""
-
-    def read(use: Use) -> Value | None:
-        if not use.below:
-            return otherwise(use)
-        is_numbered = isinstance(use.below[0], Numeral)
-        label = written(use.below[0])
-        time = use.take_count()
-        assert time is not None
-        if axis_word is None or use.ctx.in_average:
-            return word(time)
-        use.below = [Numeral(time.label)] if is_numbered else []
-        value = axis_word(use) if is_numbered else word(time)
-        if isinstance(value, Term) and (is_numbered or "+" not in label):
-            use.ctx.attempt.observed[word(time)] = value
-        return value
-
-    return read
-
-
-def path_reward(use: Use, at: Callable[[Term, Term, Term], Term]) -> Term:
-    """R_{t+1}, or r_t, which some books also write for R_t."""
-    time = use.take_count()
-    assert time is not None
-    if use.letter.text == "R" or use.ctx.doubt("r_t"):
-        return trajectories.reward(time)
-    return at(time, trajectories.state(time), trajectories.action(time))
-
-
-PATH_WORDS: dict[str, Word] = {
-    "s": on_path(trajectories.state, free_index(States), free_index(States)),
-    "a": on_path(trajectories.action, free_index(Actions), free_index(Actions)),
-    "S": on_path(trajectories.state, None, lambda use: S),
-    "G": on_path(trajectories.return_from, None, lambda use: None),
-    "t": lambda use: trajectories.t,
-}
-
-
 def occupancy(use: Use, of_states: Term, of_pairs: Term) -> Value:
     def call(bracket: Bracket) -> Term | None:
         given = arguments(bracket.body)
-        return (
-            picked(use.ctx, of_pairs, given)
-            if len(given) == 2
-            else picked(use.ctx, of_states, given)
-            if letter_of(given[0]) in ("s", "S", "slot")
-            else None
-        )
+        if len(given) == 2:
+            return picked(use.ctx, of_pairs, given)
+        return picked(use.ctx, of_states, given) if is_argument(use.ctx, of_states, bracket) else None
 
     def bare() -> Term:
         if len(use.below) == 2:
@@ -114,15 +70,6 @@ def occupancy(use: Use, of_states: Term, of_pairs: Term) -> Value:
         return of_pairs if use.ctx.doubt("occupancy") else of_states
 
     return Awaiting(call, bare)
-
-
-def is_time(use: Use) -> bool:
-    """Whether the subscript counts steps, and is no state or action."""
-    if len(use.below) != 1 or letter_of(nodes.factors(use.below[0])[0]) in ("s", "a"):
-        return False
-    return isinstance(use.below[0], Numeral | nodes.Terms) or (
-        use.ctx.term(use.below[0]).type.within not in PAIRS
-    )
 
 
 @dataclass(frozen=True)
@@ -197,7 +144,7 @@ class _Words:
         if policy is not None:
             return model.r_(policy)
         if is_time(use) and use.letter.text in "rR":
-            return path_reward(use, lambda _, s, a: model.r[s, a])
+            return path_reward(use, model.r)
 
         def call(bracket: Bracket) -> Term | None:
             given = arguments(bracket.body)
@@ -208,9 +155,12 @@ class _Words:
             return picked(use.ctx, model.r, given) if len(given) == 2 else None
 
         def bare() -> Value:
+            if use.letter.text != "r" and not use.below:
+                is_one_step = use.ctx.in_average and "t" not in use.ctx.attempt.letters
+                return trajectories.reward(1) if is_one_step and use.letter.text == "R" else use.missing()
             return model.r_(self.default_policy(use)) if is_one_policy(use) else model.r
 
-        return Awaiting(call, bare if use.letter.text == "r" or use.below else use.missing)
+        return Awaiting(call, bare)
 
     def bellman(self, use: Use) -> Value:
         is_horizon = use.letter == Letter("T")

@@ -11,7 +11,7 @@ from verify.reading.formulas.lexicon.words import COMMON, Lexicon, Use, Word, fr
 from verify.reading.formulas.meaning import algebra
 from verify.reading.formulas.meaning.entries import index_term
 from verify.reading.formulas.meaning.values import Awaiting, Value
-from verify.reading.formulas.syntax.nodes import Bracket, Numeral, written
+from verify.reading.formulas.syntax.nodes import Bracket, Node, Numeral, items, letter_of, written
 
 ALGEBRA_WORDS = Lexicon(ALGEBRA, COMMON, {"s": States, "a": Actions})
 
@@ -49,29 +49,33 @@ SAMPLES_WORDS = Lexicon(
 )
 
 
+def _arm_likeness(node: Node, term: Term) -> int:
+    if term.type.within == Arms:
+        return 2
+    return 0 if isinstance(node, Numeral) else 1 if letter_of(node) in ("a", "i", "j", "k") else -1
+
+
 def _after_a_round(table_after: Callable[[Term], Term], use: Use) -> Value:
-    """N_t(a), N_a(t), N_{a,t}, N_{t,a}, or N_a and N(a) after the last round."""
-    given = [index_term(use.ctx, node, Arms) for node in use.below]
+    """N_t(a), N_a(t), N_{a,t} or N_{t,a}. With no round, it is round t if the relation has one, or else T."""
+    ctx, below = use.ctx, use.below
     use.below = []
 
-    def picked(indices: list[Term]) -> Term:
-        arms = [each for each in indices if each.type.within == Arms]
-        if not arms and (len(indices) == 2 or (indices and not indices[0].variables)):
-            arms = indices[-1:] if not indices[-1].variables or indices[0].variables else indices[:1]
-        rounds = [algebra.whole(each) for each in indices if not any(each is arm for arm in arms)]
-        return table_after(rounds[0] if rounds else T)[tuple(arms + rounds[1:])]
+    def picked(given: list[Node]) -> Term:
+        terms = [index_term(ctx, node, Arms) for node in given]
+        ranked = sorted(range(len(given)), key=lambda at: _arm_likeness(given[at], terms[at]))
+        has_arm = len(given) > 1 or (given and _arm_likeness(given[0], terms[0]) >= 0)
+        arms = [terms[ranked.pop()]] if has_arm else []
+        now = bandits.t if "t" in ctx.attempt.letters - ctx.attempt.summed else T
+        return table_after(algebra.whole(terms[ranked[0]]) if ranked else now)[
+            (*arms, *(terms[at] for at in ranked[1:]))
+        ]
 
     def call(bracket: Bracket) -> Term | None:
-        if bracket.opener != "(" or len(given) > 1:
-            return None
-        argument = index_term(use.ctx, bracket.body, Arms)
-        has_arm = bool(given) and given[0].type.within == Arms
-        is_round = argument.type.within != Arms and n.type.accepts(argument.type)
-        return (
-            picked([*given, argument]) if (is_round if has_arm else n.type.accepts(argument.type)) else None
-        )
+        given = [*below, *items(bracket.body)]
+        is_index = all(n.type.accepts(index_term(ctx, node, Arms).type) for node in items(bracket.body))
+        return picked(given) if bracket.opener == "(" and len(given) <= 2 and is_index else None
 
-    return Awaiting(call, lambda: picked(given))
+    return Awaiting(call, lambda: picked(below))
 
 
 def _mean(use: Use) -> Value:
@@ -128,6 +132,7 @@ BANDIT_WORDS = Lexicon(
         r"\mu": _mean,
         r"\Delta": _gaps,
         "N": _pulls,
+        "n": lambda use: _pulls(use) if use.below else n,
         "A": _by_round(bandits.chosen, lambda use: bandits.chosen[bandits.t] if use.ctx.in_average else K),
         "I": lambda use: bandits.chosen if use.below and written(use.below[0]) == "t" else COMMON["I"](use),
         "R": _reward,

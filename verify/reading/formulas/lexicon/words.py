@@ -206,5 +206,6 @@ COMMON: dict[str, Word] = {
     r"\infty": constant(oo),
     r"\inf": constant(oo),
     r"\mathbf{1}": _ones,
+    r"\mathbf{e}": _ones,
     "I": _ones,
 }

@@ -24,6 +24,7 @@ from verify.reading.formulas.meaning.draws import (
     time_of,
 )
 from verify.reading.formulas.meaning.entries import picked
+from verify.reading.formulas.meaning.respelling import as_a_step
 from verify.reading.formulas.meaning.values import PAIRS, entry, fresh_indices
 from verify.reading.formulas.syntax import nodes
 from verify.reading.formulas.syntax.nodes import Chain, Given, Letter, Node, letter_of
@@ -70,7 +71,14 @@ def _parts(ctx: Context, word: str, body: Node) -> list[Term]:
 
 
 def _given(ctx: Context, source: Source) -> list[Term]:
-    return [replace(ctx, in_average=True).term(each) for each in source.given]
+    inside = replace(ctx, in_average=True)
+    steps = (
+        replace(each, sides=(as_a_step(inside, each.sides[0]), *each.sides[1:]))
+        if isinstance(each, Chain)
+        else each
+        for each in source.given
+    )
+    return [inside.term(each) for each in steps]
 
 
 def _under_law(ctx: Context, word: str, source: Source, name: Node, body: Node) -> Term:

@@ -30,8 +30,10 @@ class Attempt:
     # What the notation itself assumes: π(s) is an action only if π is deterministic.
     implied: list[Term] = field(default_factory=list)
     invented: dict[str, Variable] = field(default_factory=dict)
-    # The letters of the whole relation, and the lower-case states and actions outside its averages.
+    # The letters of the whole relation, and those among them that a sum runs over.
     letters: frozenset[str] = frozenset()
+    summed: frozenset[str] = frozenset()
+    # The lower-case states and actions that stand outside every average.
     observed: dict[Term, Term] = field(default_factory=dict)
     steps: int = 0
 
@@ -43,6 +45,7 @@ class Context:
     meaning: Callable[[Context, Node], Value]
     in_average: bool = False
     bound: frozenset[str] = frozenset()
+    from_zero: frozenset[str] = frozenset()
 
     def value(self, node: Node) -> Value:
         self.attempt.steps += 1

@@ -175,6 +175,12 @@ def row_for(ctx: Context, table: Term, name: Node) -> Term:
         is_settled = not letter.primes or "s'" in ctx.bound
         primes = letter.primes if is_settled or ctx.doubt("state of a'") else 0
         return entry(table, ctx.term(nodes.Scripted(Letter("s", primes=primes), nodes.scripts(name)[1])))
+    if (
+        table.type.axes == mdp.KERNEL.axes
+        and isinstance(time := nodes.scripts(name)[1], nodes.Terms)
+        and written(time).endswith("+1")
+    ):
+        return entry(table, *(ctx.term(nodes.Scripted(Letter(each), time.terms[0])) for each in "sa"))
     if table.type.axes in (mdp.KERNEL.axes, (States, States)) and letter.text == "s" and letter.primes:
         for before in "sa"[: table.type.rank - 1]:
             table = entry(table, ctx.term(Letter(before, primes=letter.primes - 1)))

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from theorems.language import Equal, IndexSet, Kind, Number, Sum, Table, Term, Variable, index
+from theorems.language import Equal, IndexSet, Kind, Number, Sum, Table, Term, Variable, index, size
 from theorems.language.operators import Op
 from theorems.vocabulary.common import Actions, Stages, States
 from theorems.vocabulary.elementary import ordinal, position
 from theorems.vocabulary.optimal import greedy
 from verify.reading.formulas.errors import Unreadable
 from verify.reading.formulas.meaning.context import Context, placed
+from verify.reading.formulas.meaning.respelling import as_a_step
 from verify.reading.formulas.meaning.values import PAIRS, entry, fresh_indices
 from verify.reading.formulas.syntax import nodes
 from verify.reading.formulas.syntax.nodes import SLOT, Bracket, Given, Letter, Node, plain_name
@@ -48,7 +49,7 @@ def index_term(ctx: Context, node: Node, axis: IndexSet | None) -> Term:
     """An unknown letter in an index's place is a free index."""
     name = nodes.written(node)
     try:
-        return ctx.term(node)
+        return ctx.term(as_a_step(ctx, node))
     except Unreadable as problem:
         is_plain = (
             isinstance(node, Letter) and not node.accent and len(node.text) == 1 and node.text.islower()
@@ -114,7 +115,7 @@ def picked(ctx: Context, table: Term, given: Sequence[Node], in_brackets: bool =
             else r"for a whole row, write \cdot in its place"
         )
         raise Unreadable(f"{table} is {table.type}, so it also needs {missing}", hint=hint)
-    return _selected(table, chosen)
+    return selected(table, chosen)
 
 
 def _count(number: int) -> str:
@@ -153,7 +154,7 @@ def _numbered(
     is_bound = all(
         each.label.latex in ctx.bound or each.name == axis.size or "#" in each.name for each in term.variables
     )
-    if not is_bound or term == Number(0):
+    if not is_bound or term == Number(0) or (ctx.in_average and term == size(axis)):
         raise Unreadable(
             f"{term} is not one of the {axis.name}",
             hint=f"the {axis.name} are numbered from 1 to {axis.size}",
@@ -188,7 +189,7 @@ def greedy_for(Q: Term) -> Term:
     return Table(h, greedy(entry(Q, h)))
 
 
-def _selected(table: Term, chosen: dict[int, Term | None]) -> Term:
+def selected(table: Term, chosen: dict[int, Term | None]) -> Term:
     given = {place: term for place, term in chosen.items() if term is not None}
     last = max(given, default=-1)
     spare = fresh_indices(table.type.axes[: last + 1], table, *given.values())

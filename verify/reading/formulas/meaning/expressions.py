@@ -34,8 +34,13 @@ def plausible(scope: Scope, parts: tuple[Node, ...], build: Callable[[Context], 
     """What `build` gives under each plausible reading of these parts of one relation."""
     letters = frozenset(each.text for part in parts for each in part.walk() if isinstance(each, Letter))
 
+    heads = (each for part in parts for each in part.walk() if nodes.letter_of(each) in folds.FOLDS)
+    summed = frozenset(
+        nodes.letter_of(each) for head in heads for each in list((nodes.scripts(head)[1] or head).walk())[:2]
+    )
+
     def attempted(attempt: Attempt) -> _Result:
-        attempt.letters = letters
+        attempt.letters, attempt.summed = letters, summed
         return placed(None, lambda: build(Context(scope, attempt, meaning)))
 
     return readings(attempted)

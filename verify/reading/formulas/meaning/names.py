@@ -21,7 +21,8 @@ ORDERS = ("O", r"\mathcal{O}", "o", r"\Omega", r"\Theta")
 
 
 def key(base: Node, below: Node | None = None, above: Node | None = None) -> str:
-    return written(Scripted(base, below, above and nodes.unwrapped(above)))
+    is_letter = isinstance(above, nodes.Bracket) and not isinstance(above.body, nodes.Numeral)
+    return written(Scripted(base, below, above if is_letter or above is None else nodes.unwrapped(above)))
 
 
 def named(ctx: Context, node: Letter | Scripted) -> Value:
@@ -35,7 +36,14 @@ def named(ctx: Context, node: Letter | Scripted) -> Value:
         return named(ctx, replace(node, above=None, loose=False) if below else base)
     if base.accent == "bar" and ctx.scope.names_event(node):
         return ~ctx.statement(Scripted(replace(base, accent=""), below, above))
-    name = key(base, below, above if above is not None and is_label(ctx, above) else None)
+    name = key(
+        base,
+        below,
+        above
+        if above is not None
+        and (is_label(ctx, above) or _is_numbering(base, above) or written(above) in ("+", "-"))
+        else None,
+    )
     if name in ctx.attempt.invented:
         return decorated(ctx, ctx.attempt.invented[name], (), nodes.items(above))
     raise unknown(ctx, node, name)
@@ -66,6 +74,19 @@ def is_label(ctx: Context, script: Node) -> bool:
     return any(each == STAR or ctx.scope.names_policy(each) for each in nodes.items(script))
 
 
+def _is_numbering(base: Letter, above: Node | None) -> bool:
+    """Whether this is the (k) of V^{(k)}, which is no power."""
+    is_bracketed = isinstance(above, nodes.Bracket) and above.opener == "("
+    return (
+        is_bracketed
+        and base.text not in ("e", r"\gamma", r"\lambda")
+        and (
+            base.text.isupper()
+            or not isinstance(above and nodes.unwrapped(above), nodes.Terms | nodes.Product | nodes.Built)
+        )
+    )
+
+
 def _own(ctx: Context, base: Letter, below: Node | None, above: Node | None) -> Value | None:
     names = ctx.scope.names
     below_is_label, above_is_label = (part is not None and is_label(ctx, part) for part in (below, above))
@@ -79,7 +100,7 @@ def _own(ctx: Context, base: Letter, below: Node | None, above: Node | None) -> 
         tries = [(low, up) for low in lower for up in upper]
     for low, up in tries:
         found = names.get(key(base, low, up))
-        if found is None or (up is POLICY and above == STAR):
+        if found is None or (up is POLICY and above == STAR) or (up is None and _is_numbering(base, above)):
             continue
         if isinstance(found, Known) and key(base, low, up) not in ctx.bound:
             refuse_bound_label(ctx, base, low)
@@ -127,6 +148,8 @@ def _of_setting(ctx: Context, base: Letter, below: Node | None, above: Node | No
         or use.primes
         or any(is_label(ctx, each) for each in (*use.above, *use.below))
     ):
+        return None
+    if use.above and _is_numbering(base, use.above[0]):
         return None
     if use.below and not (isinstance(value, Awaiting) or (isinstance(value, Term) and value.type.axes)):
         return None

@@ -5,7 +5,7 @@ from operator import mul, truediv
 
 from theorems.language import Indicator, Number, Term
 from theorems.language.operators import Op
-from theorems.vocabulary.common import States
+from theorems.vocabulary.common import Arms, States
 from theorems.vocabulary.elementary import ones_like, weighted_log
 from theorems.vocabulary.norms import identity
 from theorems.vocabulary.probability import mean_given, mean_on
@@ -61,12 +61,33 @@ def product(ctx: Context, node: Product) -> Value:
             position += 1
             if found and joint in _IMPLICIT and placed(factor, lambda: _absorbs(ctx, found, factor)):  # noqa: B023
                 continue
-            value = ctx.value(factor)
+            value = _value_before(ctx, factor, node.factors[position : position + 1])
         found.append(_Factor(joint, factor, value))
     if len(found) == 1:
         return found[0].value
     found = [replace(each, value=placed(each.node, lambda: settled(each.value))) for each in found]  # noqa: B023
     return _multiplied(ctx, _with_denominators(ctx, found))
+
+
+def _value_before(ctx: Context, factor: Node, following: tuple[Node, ...]) -> Value:
+    """An unknown name is reported with its indices, which say what to declare."""
+    try:
+        return ctx.value(factor)
+    except Unreadable as problem:
+        listed = arguments(following[0].body) if following and isinstance(following[0], Bracket) else ()
+        if (
+            problem.unknown
+            and listed
+            and problem.start == factor.start
+            and all(nodes.written(each).rstrip("'") in ("s", "a") for each in listed)
+        ):
+            shape = r" \times ".join(nodes.letter_of(each).upper() for each in listed)
+            if nodes.scripts(factor)[1] is None:
+                problem.hint = (
+                    rf"add 'Let ${problem.unknown} \in \mathbb R^{{{shape}}}$', or define it with :="
+                )
+            problem.unknown += f"({','.join(map(nodes.written, listed))})"
+        raise
 
 
 def _is_starred(ctx: Context, node: nodes.Scripted) -> bool:
@@ -91,11 +112,32 @@ def _absorbs(ctx: Context, found: list[_Factor], factor: Node) -> bool:
             while len(found) > 1 and found[-1].joint in (*_IMPLICIT, "circ") and _acts(found[-2]):
                 found[-2:] = [replace(found[-2], value=_multiplied(ctx, [_settled(found[-2]), found[-1]]))]
             result = picked(ctx, as_term(found[-1].value), arguments(bracket.body))
-        elif not table.type.axes and isinstance(bracket.body, nodes.Listed | nodes.Given):
-            raise Unreadable(f"{table} is {table.type}, so it takes no arguments", last.node)
+        elif _looks_like_a_call(ctx, last, factor):
+            takes = "takes no arguments" if not table.type.axes else "has no such entry"
+            raise Unreadable(
+                f"{table} is {table.type}, so it {takes}", last.node, r"for a product, write \cdot"
+            )
     if result is not None:
         found[-1] = replace(found[-1], value=decorated(ctx, result, nodes.items(below), nodes.items(above)))
     return result is not None
+
+
+def _looks_like_a_call(ctx: Context, head: _Factor, factor: Node) -> bool:
+    """Whether no one would write this bracket for a product, as in ε(s) or Regret(K)."""
+    bracket = nodes.scripts(factor)[0]
+    assert isinstance(bracket, Bracket)
+    if isinstance(bracket.body, nodes.Listed | nodes.Given):
+        return not head.rank
+    if bracket.opener != "(" or not nodes.letter_of(head.node):
+        return False
+    letter = nodes.scripts(head.node)[0]
+    if isinstance(bracket.body, nodes.Numeral):
+        return bracket is factor and bracket.body.places is None and bool(getattr(letter, "accent", ""))
+    if not isinstance(bracket.body, nodes.Letter):
+        return False
+    inside = ctx.term(bracket.body).type
+    is_word = nodes.letter_of(letter).startswith(r"\mathrm")
+    return not inside.axes and (is_word or head.rank > 0 or inside.within in (*PAIRS, Arms))
 
 
 def _settled(factor: _Factor) -> _Factor:
@@ -171,6 +213,8 @@ def _multiplied(ctx: Context, found: list[_Factor]) -> Value:
                 done[-span:] = [replace(factor, value=placed(factor.node, lambda: value.apply(start)))]  # noqa: B023
                 continue
         done.append(factor)
+    if len(done) > 1 and _stands_for_a_constant(ctx, done[1], done[0]):
+        done[0] = replace(done[0], value=as_term(done[0].value) * algebra.ones(States))
     runs: list[_Factor] = []
     for factor in reversed(done):
         if runs and runs[-1].rank and factor.rank and "/" not in (factor.joint, runs[-1].joint):
@@ -187,6 +231,14 @@ def _multiplied(ctx: Context, found: list[_Factor]) -> Value:
     for factor in runs[1:]:
         result = _times(ctx, result, factor)
     return result
+
+
+def _stands_for_a_constant(ctx: Context, matrix: _Factor, last: _Factor) -> bool:
+    """A number after a matrix, as in (I - γ P)⁻¹ ε, may be the vector with that number in every entry."""
+    is_chain = isinstance(matrix.value, Term) and matrix.value.type.axes == (States, States)
+    is_number = isinstance(last.value, Term) and not last.rank and last.joint in _IMPLICIT
+    is_likely = nodes.letter_of(last.node) in (r"\varepsilon", "R")
+    return is_chain and is_number and is_likely != bool(ctx.doubt(("constant", last.node)))
 
 
 def _is_matrix(factor: _Factor) -> bool:

@@ -1,6 +1,7 @@
 """Letters whose meaning depends on the factor after them: P(event), Pr(s' | s, a), T(s, a, s') and ΔV."""
 
 from dataclasses import replace
+from fractions import Fraction
 
 from verify.reading.formulas.meaning.context import Context
 from verify.reading.formulas.syntax import nodes
@@ -20,6 +21,18 @@ def difference_name(first: Node, second: Node) -> Node | None:
     if first not in DIFFERENCES or not letter_of(second):
         return None
     return replace(with_letter(second, f"{letter_of(first)} {letter_of(second)}"), start=first.start)
+
+
+def as_a_step(ctx: Context, node: Node) -> Node:
+    """In an average with no time in it, S and A are the first state and action, and S' and A' the next."""
+    if (
+        not (ctx.in_average and ctx.scope.setting == "mdp" and isinstance(node, Letter))
+        or "t" in ctx.attempt.letters
+    ):
+        return node
+    if node.text not in ("S", "A") or ctx.scope.is_own(node):
+        return node
+    return Scripted(Letter(node.text), nodes.Numeral(Fraction(node.primes)), start=node.start, end=node.end)
 
 
 def holds_event(ctx: Context, node: Node) -> bool:

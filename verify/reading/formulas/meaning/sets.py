@@ -25,7 +25,7 @@ from theorems.vocabulary.common import Actions, States, indices_of
 from theorems.vocabulary.elementary import first_maximiser
 from theorems.vocabulary.norms import rows_sum_to_one
 from theorems.vocabulary.probability import is_bernoulli
-from verify.reading.formulas.errors import Unreadable
+from verify.reading.formulas.errors import Qualitative, Unreadable
 from verify.reading.formulas.meaning import algebra
 from verify.reading.formulas.meaning.context import Context
 from verify.reading.formulas.meaning.values import PAIRS, entry, fresh_indices
@@ -223,7 +223,13 @@ def _simplex(ctx: Context, node: Node) -> Domain:
     return law_over(_axes(ctx, script))
 
 
+def _unknown_ties() -> list[Term]:
+    raise Qualitative("only the first of the best policies can be computed", hint=r"write J(\pi) = J(\pi^*)")
+
+
 def _maximisers(first: Term) -> Domain:
+    if first.type.axes[-2:] == PAIRS:
+        return Domain(first.type, lambda x: [Equal(x, first)] if x == first else _unknown_ties())
     if first.label is not first_maximiser:
         raise Unreadable("this is not a set of maximisers", hint=r"write \arg\max_a f(a)")
     (values,) = first.args

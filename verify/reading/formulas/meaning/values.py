@@ -62,6 +62,8 @@ class Family:
     # One member, which shows what kind of thing they are, and the variables in it that are parameters.
     example: Value | None = None
     parameters: tuple[Term, ...] = ()
+    # The sequence that it is defined from, if that had no definition yet.
+    waits_for: str = ""
 
 
 def settled(value: Value) -> Term | Operator:

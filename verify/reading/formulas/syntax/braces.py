@@ -10,13 +10,13 @@ _SAME_AS = {r"\mathbb{I}": "I", r"\mathbb{P}": r"\Pr", r"\mathbb{V}": r"\mathrm{
 
 
 def in_font(font: str, tokens: list[Token]) -> list[Token]:
-    """Bold changes only the digit 1. Script and blackboard letters are names of their own."""
+    """Bold changes only 1 and e. Script and blackboard letters are names of their own."""
     if not font or not tokens:
         return tokens
     first, *rest = tokens
     if first.sort is Sort.NUMBER and first.text == "1":
         return [replace(first, sort=Sort.NAME, text=r"\mathbf{1}"), *rest]
-    if font == "mathbf" or first.sort is not Sort.NAME or len(first.text) > 1:
+    if (font == "mathbf" and first.text != "e") or first.sort is not Sort.NAME or len(first.text) > 1:
         return tokens
     name = rf"\{font}{{{first.text}}}"
     return [replace(first, text=_SAME_AS.get(name, name)), *in_font(font, rest[:1]), *rest[1:]]

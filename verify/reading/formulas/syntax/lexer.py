@@ -142,7 +142,11 @@ class _Lexer:
         if re.compile(r"-[\w\\(]").match(self.text, self.at):
             argument = self._next([])
         if self._peek() == "(":
-            argument += self._bracketed("(", ")")
+            # These brackets are plain text's braces.
+            inside = self._bracketed("(", ")")
+            argument += (
+                inside if argument or inside[-1].sort is not Sort.CLOSE or len(inside) < 3 else inside[1:-1]
+            )
         else:
             argument += self._argument(Stretch(start, start + 1), script=True)
         return self._token(Sort.SCRIPT, sign, start, argument) if argument else []
