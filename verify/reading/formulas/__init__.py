@@ -1,10 +1,11 @@
 """From one formula's text, in LaTeX, Unicode or plain text, to typed terms.
 
-`syntax` makes a tree of it, `meaning` gives the tree its types, and `lexicon` has each setting's names.
+`syntax` makes a tree of it, `meaning` gives the tree its types, `lexicon` has each setting's names, and
+`naming` the student's own.
 """
 
 from verify.reading.formulas.errors import Unreadable
-from verify.reading.formulas.phrases import define, deterministic, fix, greedy, introduce, maximiser
+from verify.reading.formulas.naming.phrases import define, deterministic, fix, greedy, introduce, maximiser
 from verify.reading.formulas.relations import expression, read
 from verify.reading.formulas.results import Form, Reading, Relation
 from verify.reading.formulas.scope import Scope

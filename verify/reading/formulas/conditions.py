@@ -2,12 +2,19 @@
 
 from dataclasses import dataclass, replace
 
-from theorems.language import Term, Variable
-from verify.reading.formulas import declarations
-from verify.reading.formulas.declarations import Declared, is_name, is_new, meaning_of
+from theorems.language import Implies, Term, Variable
 from verify.reading.formulas.errors import Qualitative, Unreadable
+from verify.reading.formulas.meaning import algebra
 from verify.reading.formulas.meaning.expressions import plausible
 from verify.reading.formulas.meaning.sets import Domain
+from verify.reading.formulas.naming import declarations
+from verify.reading.formulas.naming.variables import (
+    Declared,
+    is_name,
+    is_new,
+    meaning_of,
+    usual_type,
+)
 from verify.reading.formulas.scope import Scope
 from verify.reading.formulas.syntax import nodes
 from verify.reading.formulas.syntax.nodes import DOTS, Chain, Node
@@ -26,6 +33,28 @@ class Conditions:
     some: tuple[Variable, ...] = ()
     such_that: tuple[Term, ...] = ()
     level: Term | None = None
+
+    def assumed(self, statement: Term, scope: Scope) -> Term:
+        """The statement as an assumption: wherever the conditions hold, and for every value that is named."""
+        for each in self.for_all:
+            if not each.type.within and each in statement.variables:
+                cause = f"an assumption for every {each} cannot be checked on one instance"
+                raise Qualitative(cause, hint="state it for the value that is used")
+        if self.given:
+            statement = Implies(algebra.conjunction(self.given), statement)
+        return (
+            replace(scope, fixed=scope.fixed - set(self.for_all)).for_all(statement)
+            if self.for_all
+            else statement
+        )
+
+    def left_behind(self, scope: Scope, outer: Scope) -> Scope:
+        """The scope after the relation, without the names that were declared for it alone."""
+        if not self.names:
+            return scope
+        hidden = {name: outer.names[name] for name in self.names if name in outer.names}
+        kept = {name: meaning for name, meaning in scope.names.items() if name not in self.names}
+        return replace(scope, names=kept | hidden, released=outer.released)
 
 
 def conditions_of(tails: list[tuple[Token, list[Token]]], scope: Scope) -> Conditions:
@@ -112,7 +141,7 @@ def _introduced(node: Node, scope: Scope, quantifies: bool) -> tuple[Declared, t
             if not is_name(part):
                 raise Unreadable("only a name can follow 'for all'", part)
             if is_new(part, done.scope):
-                type = declarations.usual_type(part, done.scope)
+                type = usual_type(part, done.scope)
                 done = done.then(declarations.declared(part, Domain(type), done.scope))
             named.append(part)
             continue
@@ -125,7 +154,7 @@ def _introduced(node: Node, scope: Scope, quantifies: bool) -> tuple[Declared, t
             done = done.then(declarations.members(sides[0], sides[1], done.scope))
             continue
         for name in (each for each in named if is_name(each) and is_new(each, done.scope)):
-            type = declarations.usual_type(name, done.scope)
+            type = usual_type(name, done.scope)
             done = done.then(declarations.declared(name, Domain(type), done.scope))
         statement = plausible(done.scope, (part,), lambda ctx: ctx.statement(part))[0]  # noqa: B023
         done = done.then(Declared(done.scope, (statement,)))

@@ -1,6 +1,11 @@
 """Why a formula was not read, where, and what to write instead."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Protocol
+
+from theorems.language import IllTyped
 
 DEEPEST_NESTING = 100
 LONGEST_FORMULA = 200_000
@@ -44,3 +49,24 @@ class PastLimit(Unreadable):
 def too_deep(where: Span | None = None) -> PastLimit:
     cause = f"the formula is nested past the limit of {DEEPEST_NESTING} levels"
     return PastLimit(cause, where, "give a part of it a name, with :=")
+
+
+# Each level of nesting takes a dozen calls, and Python's own limit is 1,000.
+_CALLS = 6000
+
+
+@contextmanager
+def guarded(where: Span) -> Iterator[None]:
+    """Whatever goes wrong inside is an `Unreadable` with a place."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, _CALLS))
+    try:
+        yield
+    except RecursionError:
+        raise too_deep(where) from None
+    except IllTyped as problem:
+        raise Unreadable(str(problem), where) from None
+    except Unreadable as problem:
+        raise problem.place(where) from None
+    finally:
+        sys.setrecursionlimit(limit)

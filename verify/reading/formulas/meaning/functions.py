@@ -102,12 +102,8 @@ def _applied(ctx: Context, word: str, head: Node, node: Product, start: int) -> 
         return folds.fold(ctx, word, below, above, nodes.part_of(node, start, end)), end
     if isinstance(bracket, Bracket) and is_bracketed:
         # E(X - μ)^2 is the mean of the square, and E[X]^2 the square of the mean.
-        if (
-            word in (r"\mathbb{E}", "E")
-            and bracket.opener == "("
-            and after_above
-            and not ctx.doubt(node.factors[start])
-        ):
+        may_be_inside = _AVERAGES.get(word) == "E" and bracket.opener == "(" and after_above
+        if may_be_inside and isinstance(bracket.body, nodes.Terms) != bool(ctx.doubt(node.factors[start])):
             argument, after_below, after_above = node.factors[start], None, None
         else:
             argument = bracket.body
@@ -122,15 +118,12 @@ def _applied(ctx: Context, word: str, head: Node, node: Product, start: int) -> 
 def _reach(ctx: Context, word: str, node: Product, start: int) -> int:
     """Where an argument without brackets ends: in "2 log t / N" people mean (log t)/N."""
     parts, last = node.factors, len(node.factors)
-    if word_of(ctx, parts[start]) and word_of(ctx, parts[start]) not in _UNARY:
+    if word in _AVERAGES or word_of(ctx, parts[start]) not in ("", *_UNARY):
         return last
     first = start
     while first + 1 < last and word_of(ctx, parts[first]):
         first += 1
-    stops = (i for i in range(first + 1, last) if word_of(ctx, parts[i]))
-    longest = last if word in _AVERAGES else next(stops, last)
-    if word in _AVERAGES:
-        return longest
+    longest = next((i for i in range(first + 1, last) if word_of(ctx, parts[i])), last)
     shortest = first + 1
     while (
         shortest < longest

@@ -1,137 +1,32 @@
 """New variables: x ∈ R^S, c > 0, U : S → R."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from theorems.language import INTEGER, REAL, IndexSet, Kind, Number, Term, Type, Variable, size
+from theorems.language import INTEGER, REAL, Kind, Number, Term, Variable
 from theorems.language.operators import Op
-from theorems.vocabulary.common import A, Actions, S, States
-from verify.reading.formulas.errors import Qualitative, Unreadable
+from theorems.vocabulary.common import Actions, States
+from verify.reading.formulas.errors import Unreadable
 from verify.reading.formulas.meaning import sets
 from verify.reading.formulas.meaning.context import Context
-from verify.reading.formulas.meaning.entries import arguments, is_deterministic, subscripts
+from verify.reading.formulas.meaning.entries import is_deterministic
 from verify.reading.formulas.meaning.expressions import plausible
-from verify.reading.formulas.meaning.names import key
 from verify.reading.formulas.meaning.sets import Domain
 from verify.reading.formulas.meaning.values import PAIRS, Known
+from verify.reading.formulas.naming.variables import (
+    VECTORS,
+    Declared,
+    can_be_declared,
+    indexed,
+    is_name,
+    is_new,
+    meaning_of,
+    usual_type,
+    with_variable,
+)
 from verify.reading.formulas.scope import Scope
 from verify.reading.formulas.syntax import nodes
-from verify.reading.formulas.syntax.nodes import DOTS, Bracket, Letter, Node, letter_of, plain_name, written
-
-_VECTORS = ("U", "V", "W", "u", "v", "w", "f", "g", r"\Phi")
-
-
-@dataclass(frozen=True)
-class Declared:
-    """The scope after a declaration, what it assumes, and the names that are new."""
-
-    scope: Scope
-    conditions: tuple[Term, ...] = ()
-    names: tuple[str, ...] = ()
-
-    def then(self, later: "Declared") -> "Declared":
-        return Declared(later.scope, self.conditions + later.conditions, self.names + later.names)
-
-
-def meaning_of(node: Node, scope: Scope) -> Term | None:
-    """What a name means already, if anything."""
-    try:
-        return plausible(scope, (node,), lambda ctx: ctx.term(node))[0]
-    except Unreadable:
-        return None
-
-
-def is_name(node: Node) -> bool:
-    """Whether it is a letter, perhaps with a label, and no power."""
-    base, _, above = nodes.scripts(node)
-    is_label = (
-        above is None
-        or above == nodes.STAR
-        or isinstance(above, Bracket)
-        or letter_of(above) in (r"\pi", "+", "-")
-    )
-    return isinstance(base, Letter) and is_label and base not in (DOTS, nodes.SLOT) and base.text != r"\infty"
-
-
-def is_new(node: Node, scope: Scope) -> bool:
-    """Whether it starts with a name that has no meaning yet."""
-    try:
-        plausible(scope, (node,), lambda ctx: ctx.term(node))
-    except Qualitative:
-        return isinstance(node, Letter)
-    except Unreadable as problem:
-        head = nodes.factors(nodes.unwrapped(nodes.factors(node)[0]))[0]
-        return bool(problem.unknown) and problem.start <= head.start
-    return False
-
-
-def usual_type(node: Node, scope: Scope) -> Type:
-    """The type that people give this letter when they do not say."""
-    letter, lexicon = letter_of(node), scope.lexicon
-    if lexicon.policy and letter == r"\pi":
-        return lexicon.policy
-    if lexicon.policy and letter in (*_VECTORS, "Q", "q"):
-        return REAL.over(*(PAIRS if letter in "Qq" else (States,)))
-    if letter in lexicon.bound and letter != "r" and (scope.setting != "algebra" or letter == "s"):
-        return sets.element_of(lexicon.bound[letter])
-    return INTEGER if letter in ("i", "j", "k", "m", "n", "t", "M", "N", r"\ell") else REAL
-
-
-def with_variable(node: Node, type: Type, scope: Scope) -> tuple[Scope, Variable]:
-    """A variable whose name no other in the claim has."""
-    lexicon = scope.lexicon
-    reserved = {each.name for each in (*lexicon.given, S, A)} | ({"pi"} if lexicon.policy else set())
-    name = plain_name(node)
-    while name in scope.taken or name in reserved:
-        name += "_own"
-    variable = Variable(name, type, key(*nodes.scripts(node)))
-    scope = replace(scope, taken=scope.taken | {name}).naming(
-        variable.label.latex, Known((variable,), is_declared=True)
-    )
-    for axis in type.axes:
-        if axis.size not in scope.names and axis.size in "mdNMk":
-            scope = scope.naming(axis.size, Known((size(axis),), is_declared=True))
-    return scope, variable
-
-
-def _indexed(node: Node, scope: Scope) -> tuple[Node, tuple[IndexSet, ...]]:
-    """The name in x_i or f(s, a), and the axes that its indices give it."""
-    head, *rest = nodes.factors(node)
-    base, below, above = nodes.scripts(head)
-    given = [*subscripts(nodes.items(below), 3)]
-    if not all(isinstance(each, Letter) and _axis_of(each, scope) for each in given):
-        base, given = head, []
-    elif above is not None:
-        base = nodes.Scripted(base, None, above)
-    if len(rest) == 1 and isinstance(rest[0], Bracket):
-        given += arguments(rest[0].body)
-    elif rest:
-        given.append(DOTS)
-    axes = [_axis_of(each, scope) for each in given]
-    if not is_name(head) or None in axes:
-        raise Unreadable(
-            "only a name can be declared", node, r"write the name alone, as in f \in \mathbb R^S"
-        )
-    return base, tuple(axis for axis in axes if axis)
-
-
-def _axis_of(node: Node, scope: Scope) -> IndexSet | None:
-    letter = node.text if isinstance(node, Letter) and not node.accent else ""
-    if letter in ("i", "j") and letter not in scope.lexicon.bound:
-        return scope.set_called("n")
-    return scope.lexicon.bound.get(letter) if letter != "r" else None
-
-
-def has_indices(node: Node, scope: Scope) -> bool:
-    return bool(_indexed(node, scope)[1])
-
-
-def can_be_declared(node: Node, scope: Scope) -> bool:
-    try:
-        _indexed(node, scope)
-    except Unreadable:
-        return False
-    return True
+from verify.reading.formulas.syntax.nodes import DOTS, Bracket, Letter, Node, letter_of, written
 
 
 def declared(node: Node, domain: Domain, scope: Scope) -> Declared:
@@ -145,7 +40,7 @@ def declared(node: Node, domain: Domain, scope: Scope) -> Declared:
             written(node), Known((old,), is_declared=True)
         )
         return Declared(scope, tuple(domain.conditions(old)), (written(node),))
-    name, axes = _indexed(node, scope)
+    name, axes = indexed(node, scope)
     scope, variable = with_variable(name, domain.type.over(*axes, *domain.type.axes), scope)
     if domain.is_policy:
         return Declared(replace(scope, policies=scope.policies | {variable}), (), (written(name),))
@@ -274,13 +169,13 @@ def bounded(sides: Sequence[Node], scope: Scope) -> Declared:
             isinstance(node, Letter)
             and (is_index or (old is not None and not old.variables and node.text == "e"))
         ):
-            axes = () if is_index or _indexed(node, scope)[1] else usual_type(node, scope).axes
+            axes = () if is_index or indexed(node, scope)[1] else usual_type(node, scope).axes
             is_alone = len(sides) == 2 and any(isinstance(side, nodes.Numeral) for side in sides)
-            if other is not None and letter_of(node) in (*_VECTORS, "Q", "q"):
+            if other is not None and letter_of(node) in (*VECTORS, "Q", "q"):
                 axes = other.type.axes
             elif letter_of(node) not in ("U", "V", "W", "Q") and (is_alone or not _is_applied(node, sides)):
                 axes = ()
-            name, indices = _indexed(node, done.scope)
+            name, indices = indexed(node, done.scope)
             scope_after, _ = with_variable(
                 name, (INTEGER if _is_a_count(node, sides) else REAL).over(*indices, *axes), done.scope
             )

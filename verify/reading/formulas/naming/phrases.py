@@ -8,15 +8,23 @@ from theorems.vocabulary.common import Actions, Arms, States
 from theorems.vocabulary.elementary import first_maximiser
 from theorems.vocabulary.mdp import rho
 from theorems.vocabulary.model import Model
-from verify.reading.formulas import declarations, definitions
-from verify.reading.formulas.declarations import Declared, is_new, meaning_of
-from verify.reading.formulas.errors import Unreadable
+from verify.reading.formulas.errors import Unreadable, guarded
+from verify.reading.formulas.links import failure, outcome
 from verify.reading.formulas.meaning import sets
 from verify.reading.formulas.meaning.context import Context
 from verify.reading.formulas.meaning.entries import greedy_for, tabulated
 from verify.reading.formulas.meaning.sets import Domain
 from verify.reading.formulas.meaning.values import PAIRS, Known
-from verify.reading.formulas.relations import failure, guarded, outcome, read, tree
+from verify.reading.formulas.naming import declarations, definitions
+from verify.reading.formulas.naming.heads import head_of
+from verify.reading.formulas.naming.variables import (
+    Declared,
+    has_indices,
+    is_new,
+    meaning_of,
+    usual_type,
+)
+from verify.reading.formulas.relations import read, tree
 from verify.reading.formulas.results import Form, Reading, Relation
 from verify.reading.formulas.scope import Scope
 from verify.reading.formulas.syntax import nodes
@@ -81,11 +89,11 @@ def _introduced(name: Node, kind: str, scope: Scope) -> Declared:
         if policy is None:
             raise Unreadable(f"the setting '{scope.setting}' has no policies", name)
         return declarations.declared(name, Domain(policy, is_policy=True), scope)
-    usual = declarations.usual_type(name, scope)
+    usual = usual_type(name, scope)
     domain = (
         _KINDS["arm" if kind == "action" and scope.setting == "bandit" else kind] if kind else Domain(usual)
     )
-    if declarations.has_indices(name, scope) and kind in ("", "vector"):
+    if has_indices(name, scope) and kind in ("", "vector"):
         domain = Domain(REAL)
     elif kind == "vector" and usual.axes:
         domain = Domain(usual)
@@ -115,7 +123,7 @@ def fix(names: str, scope: Scope) -> Reading:
 def _defining(name: str, of: str, scope: Scope, value: Callable[[Context, Term], Term]) -> Reading:
     def build(left: Node) -> Declared:
         right = tree(of, scope)
-        if (head := definitions.head_of(left, right, scope)) is None:
+        if (head := head_of(left, right, scope)) is None:
             raise Unreadable("only a name can be defined", left)
         try:
             return definitions.defined(left, head, right, lambda ctx: value(ctx, ctx.quantity(right)), scope)

@@ -1,0 +1,1 @@
+"""The student's own names: declared, defined, or introduced in words."""
