@@ -8,6 +8,7 @@ from tests.engine.claims import U, claim, m, x, y
 from theorems.language import (
     E,
     Equal,
+    ForAll,
     Iff,
     Implies,
     Iterate,
@@ -27,16 +28,18 @@ from theorems.language import (
     sqrt,
 )
 from theorems.settings import BANDIT, MDP, SAMPLES
-from theorems.vocabulary.bandits import Delta, arm
-from theorems.vocabulary.common import Samples, delta, epsilon, gamma, k, n
+from theorems.vocabulary.bandits import Delta, arm, chosen, means, offered, pulls_after, t
+from theorems.vocabulary.common import Samples, delta, epsilon, gamma, k, n, s
+from theorems.vocabulary.elementary import factorial
 from theorems.vocabulary.mdp import P, pi, r
 from theorems.vocabulary.model import M, Model
 from theorems.vocabulary.norms import identity
 from theorems.vocabulary.samples import X, mu, mu_hat
 from verify import judge, replay
 
-i, Y = index("i", Samples), Variable("Y", Type(random=True))
+i, j, Y = index("i", Samples), index("j", Samples), Variable("Y", Type(random=True))
 at_the_radius = Equal(epsilon, sqrt(log(2 / delta) / (2 * n)))
+tail_is_delta = Equal(2 * exp(-2 * n * epsilon**2), delta)
 solves_bellman = Equal(U, M.T(pi, U))
 
 TRUE = {
@@ -44,6 +47,15 @@ TRUE = {
     "minimum-over-no-arm": claim(Min(arm, Delta[arm], where=Delta[arm] > 0) <= 1, setting=BANDIT),
     "maximum-over-an-empty-range": claim(Max(k, k, over=(1, m)) >= 1),
     "premise-is-an-equation": claim(Implies(solves_bellman, Equal(U, M.V(pi))), setting=MDP),
+    "sum-to-a-stopped-count": claim(Equal(Sum(i, mu), n * mu), setting=SAMPLES, without=("fixed-n",)),
+    "two-maxima-to-a-stopped-count": claim(
+        Max(i, Max(j, i + j)) * mu <= 2 * n * mu, n <= 8, setting=SAMPLES, without=("fixed-n",)
+    ),
+    "round-that-is-free-and-bound": claim(
+        Sum(t, pulls_after(chosen, t)[arm], over=(1, t)) <= t * (t + 1) / 2, setting=BANDIT
+    ),
+    "too-large-for-a-float": claim(factorial(n) <= n**n, Equal(n, 256)),
+    "equivalent-irrational-equations": claim(Iff(tail_is_delta, at_the_radius)),
     "unbounded-random-variable": claim(E(Y**2) >= E(Y) ** 2),
 }
 FALSE = {
@@ -59,6 +71,15 @@ FALSE = {
     ),
     "equivalent-equations": claim(Iff(Equal(7 * x, Fraction(1234, 77)), Equal(x, Fraction(1234, 53)))),
     "denied-equation": claim(~Equal(7 * x + 3 * y, Fraction(1234, 77))),
+    "irrational-premise": claim(Implies(tail_is_delta, Equal(epsilon, sqrt(log(1 / delta) / (2 * n))))),
+    "premise-for-each-state": claim(ForAll(s, Implies(Equal(7 * U[s], x + 16), Equal(U[s], x))), setting=MDP),
+    "tie-at-one-half": claim(delta * (1 - delta) < Fraction(1, 4)),
+    "strict-event-for-weak": claim(
+        Equal(Pr(abs(mu_hat - mu) > epsilon), Pr(abs(mu_hat - mu) >= epsilon)), n <= 2, setting=SAMPLES
+    ),
+    "needs-three-samples": claim(E(X[1] * X[2] * X[3]) <= mu**4, setting=SAMPLES),
+    "needs-three-values": claim(Pr(Equal(X[1], mu)) * Pr(X[1] > mu) <= 0, mu <= 0.5, setting=SAMPLES),
+    "range-of-one-arm": claim(means[1] <= 0.5, ForAll(t, offered[t, arm] <= 0.5), setting=BANDIT),
     "event-undefined-on-some-outcomes": claim(Pr(1 / mu_hat > 0) <= Fraction(1, 2), setting=SAMPLES),
 }
 # These may be beyond the engine. It must then say so.

@@ -68,6 +68,10 @@ def sup(x):
     return max(map(abs, entries(x)))
 
 
+def one_norm(vector):
+    return sum(map(abs, vector))
+
+
 def identity(size):
     return [[Fraction(i == j) for j in range(size)] for i in range(size)]
 

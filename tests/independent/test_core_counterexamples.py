@@ -1,7 +1,4 @@
-"""Each counterexample to the core results, worked out again from the JSON report alone.
-
-A statement below gives what its instance meets of each assumption, its two sides, and whether it holds.
-"""
+"""Each counterexample to the core results, worked out again from the JSON report alone."""
 
 from functools import partial
 from math import prod
@@ -10,15 +7,8 @@ import pytest
 
 from tests.independent import plain
 from tests.independent.chance import average, mean, plays, samples, standing_of_a_bandit, standing_of_samples
-from tests.independent.plain import INFINITY, minus, mp, real, scaled, standing_of_an_mdp, sup
-
-
-def at_most(met, left, right):
-    return met, left, right, left <= right
-
-
-def equal(met, left, right):
-    return met, left, right, left == right
+from tests.independent.confirming import at_most, confirm, equal, equal_everywhere
+from tests.independent.plain import INFINITY, minus, mp, one_norm, real, scaled, standing_of_an_mdp, sup
 
 
 def confidence(x):
@@ -61,13 +51,7 @@ def regret_identity(x, on_average=True):
     regrets = [(chance, x.T * best - sum(reward for _, reward in run)) for chance, run in runs]
     if on_average:
         return equal(standing_of_a_bandit(x), mean(regrets), cost)
-    return entrywise(standing_of_a_bandit(x), [(regret, cost) for _, regret in regrets])
-
-
-def entrywise(met, pairs):
-    """An equation at several entries or outcomes. The report may show any at which it fails."""
-    failing = [pair for pair in pairs if pair[0] != pair[1]]
-    return met, failing, None, not failing
+    return equal_everywhere(standing_of_a_bandit(x), [(regret, cost) for _, regret in regrets])
 
 
 def reward_perturbation(x, second_policy="pi", second_discount="gamma"):
@@ -95,7 +79,7 @@ def series(x):
     assert min(plain.entries(step(x))) >= 0
     assert plain.spectral_radius(step(x)) > 1
     inverse = plain.entries(plain.resolvent(x.P, x.pi, x.gamma))
-    return entrywise(standing_of_an_mdp(x), [(entry, INFINITY) for entry in inverse])
+    return equal_everywhere(standing_of_an_mdp(x), [(entry, INFINITY) for entry in inverse])
 
 
 def remainder(x):
@@ -103,10 +87,6 @@ def remainder(x):
     for _ in range(x.n):
         rest, power = minus(rest, power), plain.times(power, step(x))
     return equal(standing_of_an_mdp(x), max(map(one_norm, rest)), x.gamma**x.n / (1 - x.gamma))
-
-
-def one_norm(vector):
-    return sum(map(abs, vector))
 
 
 def contraction(x, is_optimal, on_pairs, norm=sup):
@@ -163,17 +143,6 @@ KNOWN_TO_BE_NEEDED = {
 def report(json_of):
     data = json_of("all", *STATEMENTS, "adaptive-count-radius", "--no-report", "--effort", "quick")
     return {entry["id"]: entry for entry in (*data["results"], *data["pitfalls"])}
-
-
-def confirm(statement, found, without=None):
-    met, left, right, holds = statement(plain.read(found["counterexample"]))
-
-    assert [name for name, is_met in met.items() if not is_met] == ([without] if without else [])
-    assert not holds
-    written = found["certificate"]["left"], found["certificate"]["right"]
-    assert any(
-        all(map(plain.agrees, written, sides)) for sides in (left if right is None else [(left, right)])
-    )
 
 
 @pytest.mark.parametrize("name", STATEMENTS)
