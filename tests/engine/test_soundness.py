@@ -29,17 +29,18 @@ from theorems.language import (
 )
 from theorems.settings import BANDIT, MDP, SAMPLES
 from theorems.vocabulary.bandits import Delta, arm, chosen, means, offered, pulls_after, t
-from theorems.vocabulary.common import Samples, delta, epsilon, gamma, k, n, s
+from theorems.vocabulary.common import S, Samples, delta, epsilon, gamma, k, n, s
 from theorems.vocabulary.elementary import factorial
-from theorems.vocabulary.mdp import P, pi, r
+from theorems.vocabulary.mdp import P, R_max, pi, r
 from theorems.vocabulary.model import M, Model
-from theorems.vocabulary.norms import identity
+from theorems.vocabulary.norms import identity, sup_norm, table_sup_norm
 from theorems.vocabulary.samples import X, mu, mu_hat
 from verify import judge, replay
 
 i, j, Y = index("i", Samples), index("j", Samples), Variable("Y", Type(random=True))
 at_the_radius = Equal(epsilon, sqrt(log(2 / delta) / (2 * n)))
 tail_is_delta = Equal(2 * exp(-2 * n * epsilon**2), delta)
+series_of_norms = Sum(k, sup_norm(gamma**k * (M.P_(pi) ** k @ M.r_(pi))), over=(0, oo))
 solves_bellman = Equal(U, M.T(pi, U))
 
 TRUE = {
@@ -56,6 +57,8 @@ TRUE = {
     ),
     "too-large-for-a-float": claim(factorial(n) <= n**n, Equal(n, 256)),
     "equivalent-irrational-equations": claim(Iff(tail_is_delta, at_the_radius)),
+    "solved-for-the-accuracy": claim(Implies(Equal(epsilon**2, log(2 / delta) / (2 * n)), at_the_radius)),
+    "series-of-norms": claim(series_of_norms <= R_max / (1 - gamma), setting=MDP),
     "unbounded-random-variable": claim(E(Y**2) >= E(Y) ** 2),
 }
 FALSE = {
@@ -80,17 +83,34 @@ FALSE = {
     "needs-three-samples": claim(E(X[1] * X[2] * X[3]) <= mu**4, setting=SAMPLES),
     "needs-three-values": claim(Pr(Equal(X[1], mu)) * Pr(X[1] > mu) <= 0, mu <= 0.5, setting=SAMPLES),
     "range-of-one-arm": claim(means[1] <= 0.5, ForAll(t, offered[t, arm] <= 0.5), setting=BANDIT),
+    "solved-wrongly": claim(Implies(tail_is_delta, Equal(n, log(2 / delta) / epsilon**2))),
+    "premise-to-be-solved": claim(
+        Iff(Equal(exp(-2 * n * epsilon**2), delta / 2), Equal(n * epsilon**2, log(2 / delta)))
+    ),
+    "count-given-by-a-logarithm": claim(epsilon >= 1, Equal(n, log(2 / delta) / (2 * epsilon**2))),
+    "negative-root": claim(x > 0, Equal(x**2, 4)),
+    "series-of-norms": claim(series_of_norms <= 0.99 * R_max / (1 - gamma), setting=MDP),
+    "harmonic-series": claim(Sum(k, 1 / k, over=(1, oo)) <= 100),
+    "zeta-of-three-cut-short": claim(Sum(k, 1 / k**3, over=(1, oo)) <= 1.2020569),
     "event-undefined-on-some-outcomes": claim(Pr(1 / mu_hat > 0) <= Fraction(1, 2), setting=SAMPLES),
 }
 # These may be beyond the engine. It must then say so.
 TRUE_BUT_HARD = {
     "balls-that-overlap-are-not-at-rest": claim(Iterate(x, k, sqrt(2), oo, x + exp(-200)) >= 2),
+    "series-of-largest-entries": claim(
+        Sum(k, table_sup_norm(M.P_(pi) ** k) / 2**k, over=(0, oo)) <= 1.6,
+        Equal(P, 0.5),
+        Equal(S, 2),
+        setting=MDP,
+    ),
     "zero-times-a-divergent-series": claim(Equal(Sum(k, 0 * Number(1) ** k, over=(0, oo)), 0)),
     "ceiling-of-a-whole-ball": claim(ceiling(log(8) / log(2)) <= 3),
 }
 FALSE_BUT_HARD = {
     "series-with-an-irrational-ratio": claim(Sum(k, exp(k), over=(0, oo)) <= 5),
     "limit-that-only-floats-reach": claim(Equal(Iterate(x, k, 0, oo, x / 2 + 1), 3)),
+    "premise-is-a-tie": claim(Implies(Equal(log(x * y), log(x) + log(y)), x <= y), x > 2, y > 2),
+    "series-with-a-long-tail": claim(series_of_norms <= sup_norm(M.V(pi)), gamma >= 0.9, setting=MDP),
     "tie-between-balls": claim(log(x * x) < 2 * log(x), x > 1),
     "assumption-on-drawn-outcomes": claim(E(X[1]) >= 2, n >= 40, X[1] >= 0, setting=SAMPLES),
 }
