@@ -45,6 +45,7 @@ fresh_counts = Assumption(
     words="N(t) counts the visits to the pair of step t, up to and including that step.",
 )
 bonuses, bonus_bound = Sum(t, 1 / sqrt(counts[t])), 2 * sqrt(S * A * T)
+visits = Sum(t, Indicator(Equal(states[t], s) & Equal(actions[t], a)))
 
 BONUS_SUM = Result(
     id="bonus-sum",
@@ -61,10 +62,18 @@ BONUS_SUM = Result(
             tight_when="The pairs take turns, and T is large.",
             twins=(Twin(bonus_bound, numerics.bonus_sum_bound, (S, A, T)),),
         ),
+        Claim(
+            "by-pair",
+            WITH_COUNTS,
+            bonuses <= Sum((s, a), 2 * sqrt(visits) - 1, where=visits > 0),
+            (fresh_counts,),
+            words="The same, before the pairs are added up.",
+            tight_when="No pair comes twice.",
+        ),
     ),
-    proof="A pair visited n times adds at most 2√n. Sum over the pairs, by Cauchy-Schwarz.",
+    proof="A pair visited n times adds at most 2√n - 1. Sum over the pairs, by Cauchy-Schwarz.",
     near_misses=(
-        Claim("constant", WITH_COUNTS, bonuses <= sqrt(S * A * T), (fresh_counts,), words="It lacks the 2."),
+        Claim("constant", WITH_COUNTS, bonuses <= sqrt(T), (fresh_counts,), words="It lacks the 2√(SA)."),
     ),
     notes=("The sequence is arbitrary: it need not come from an MDP.",),
 )

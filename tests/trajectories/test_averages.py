@@ -154,6 +154,14 @@ def test_a_given_state_starts_the_trajectory_even_if_it_cannot_be_reached():
     )
 
 
+def test_a_condition_that_only_one_action_meets_gives_that_action_even_if_it_is_never_taken():
+    w = world(0, [0, 0, 0])
+    w.pi[...] = [F(1), F(0)]
+
+    assert computed(run.E(R(1), Equal(S(0), 1) & Equal(pi[1, A(0)], 0)), w) == w.r[0, 1, 1]
+    assert computed(run.E(R(1), Equal(S(0), 1) & (pi[1, A(0)] >= 0)), w) == w.r[0, 1, 0]
+
+
 @pytest.mark.parametrize(
     ("term", "w", "numbers"),
     [

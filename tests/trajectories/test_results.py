@@ -37,7 +37,7 @@ NEEDS = """
     sublinear-regret/average sublinear
     sublinear-regret/count nonnegative-gaps
     pac-mdp/regret count-bound unit-range
-    bonus-sum/sum fresh-counts
+    bonus-sum/by-pair fresh-counts
     optimistic-regret/episode bonus unit-range
 """
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import product as choices
 
-from theorems.language import If, Indicator, Sum, Table, Term, index, oo
+from theorems.language import Equal, If, Indicator, Sum, Table, Term, index, oo
 from theorems.language.binders import ALWAYS, Fold, Reduce
 from theorems.language.operators import Op
 from theorems.trajectories.chain import Chain
@@ -32,8 +32,9 @@ from theorems.trajectories.words import (
     return_from,
     reward,
     state,
+    words_in,
 )
-from theorems.vocabulary.common import States, k
+from theorems.vocabulary.common import Actions, States, k
 from theorems.vocabulary.mdp import value
 
 _MOST_PRODUCTS, _MOST_TERMS_APART = 2000, 4
@@ -42,7 +43,21 @@ _MOST_PRODUCTS, _MOST_TERMS_APART = 2000, 4
 def conditional_mean(body: Term, given: Term, chain: Chain) -> Term:
     """E[body | given]. A given state starts the trajectory there, unless the body looks at earlier steps."""
     body, conditions = written_out(body), _conjuncts(written_out(given))
+    mean = _mean_given(body, conditions, chain)
+    for condition in conditions:
+        word, *more = list(dict.fromkeys(words_in(condition))) or [condition]
+        if word.label is action and not more and word not in condition.args and is_local(condition):
+            # A condition such as π'(A_t | s) = 1 gives the action, if only one action meets it.
+            each = fresh(index("a", Actions), condition)
+            meets = Indicator(condition.substitute({word: each}))
+            given_instead = [
+                Equal(word, Sum(each, each * meets)) if x == condition else x for x in conditions
+            ]
+            return If(Equal(Sum(each, meets), 1), _mean_given(body, given_instead, chain), mean)
+    return mean
 
+
+def _mean_given(body: Term, conditions: list[Term], chain: Chain) -> Term:
     def formula(order: Order) -> Term:
         start, rest = _start(body, conditions, chain, order)
         if not order.at_most(chain.begins, start.time):
