@@ -6,6 +6,7 @@ from dataclasses import replace
 from theorems.claim import Assumption, Claim
 from theorems.language import Variable
 from theorems.language.operators import Op
+from theorems.language import side_conditions
 from verify.effort import Effort, effort_named
 from verify.findings import AssumptionFinding, Finding, Status
 from verify.judging import NEVER_MET, judge
@@ -64,7 +65,12 @@ def audit_one(parts: Sequence[Claim], assumption: Assumption, seed: int, effort:
         return AssumptionFinding(assumption, Status.OPEN, reason, instances)
     for part in using if assumption.conditions else ():
         # The written assumptions may have lost their meaning too, and then no instance can meet them.
-        bare = replace(part, assumptions=tuple(x for x in part.assumptions if x.name == assumption.name))
+        kept = (
+            x
+            for x in part.assumptions
+            if x.name == assumption.name or not any(map(side_conditions, x.conditions))
+        )
+        bare = replace(part, assumptions=tuple(kept))
         if bare != part and any(each.name == assumption.name for each in bare.in_force):
             found = judge(bare, seed=seed, effort=budget.glance(), dropping=assumption.name)
             if found.undefined_at and not found.instances:
