@@ -1,11 +1,12 @@
 """What can be claimed: a conclusion, in a setting, under named assumptions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from theorems.language import IllTyped, Kind, Term, Variable, size
+from theorems.language.term import Operand, as_term
 
 
 @dataclass(frozen=True, init=False)
@@ -94,6 +95,7 @@ class Claim:
     Attributes:
         without: Standing assumptions of the setting, or groups of them, that are not made.
         implies: The limit or rate, in words, that this finite statement is checked in place of.
+        steps: The lines of its proof. The prover closes each from those before it, and then the conclusion.
     """
 
     name: str
@@ -105,6 +107,7 @@ class Claim:
     tight_when: str = ""
     implies: str = ""
     twins: tuple[Twin, ...] = ()
+    steps: tuple["Term | By", ...] = ()
 
     def __post_init__(self) -> None:
         _require_statement(self.conclusion, f"the conclusion of '{self.name}'")
@@ -158,6 +161,18 @@ class Claim:
         if len(kept) < len(self.assumptions):
             return replace(self, assumptions=kept)
         return replace(self, without=(*self.without, name))
+
+
+@dataclass(frozen=True)
+class By:
+    """A line of a proof that cites an axiom or a provable claim, with these terms for its variables."""
+
+    source: Claim
+    values: tuple[tuple[Variable, Term], ...] = ()
+
+
+def by(source: Claim, values: Mapping[Variable, Operand] | None = None) -> By:
+    return By(source, tuple((name, as_term(value)) for name, value in (values or {}).items()))
 
 
 def _require_statement(term: object, role: str) -> None:

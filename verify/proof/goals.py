@@ -1,0 +1,156 @@
+"""Taking a goal apart, and choosing how to attack what is left."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from theorems import lemmas
+from verify.proof.context import Context, is_ground, is_scalar, without_discount
+from verify.proof.facts import COMPARISONS, cut, follows
+from verify.proof.kernel.algebra import FALSE, TRUE, ZERO, at_most, both, monomial, negation, nonnegative, positive, scaled
+from verify.proof.kernel.binding import substitute
+from verify.proof.kernel.nodes import Node, Refused, below
+from verify.proof.kernel.rules import Theorem, is_evident
+from verify.proof.library import cite, from_identity
+from verify.proof.saturation import Search
+from verify.proof.scalars import by_arithmetic, outermost, with_numbers
+from verify.proof.signs import Signs
+from verify.proof.strategies import STRATEGIES
+from verify.proof.tails import by_tail_bounds
+
+Show = Callable[[Context, Node, int], Theorem | None]
+Strategy = Callable[[Context, Node, int, Show], Theorem | None]
+
+# How hard to try. Each strategy hands its subgoals one level down.
+SIDE, DIRECT, FULL = 0, 1, 3
+# How deep the direct search goes, and how many facts it gathers.
+_BRIEFLY, _AT_FIRST, _AT_LENGTH = (4, 30), (5, 50), (12, 160)
+_FEW_FACTS = 14
+
+
+def side(context: Context, goal: Node) -> Theorem | None:
+    found = show(context, goal, SIDE)
+    if found:
+        context.attempt.asides.add(found)
+    return found
+
+
+def show(context: Context, goal: Node, effort: int) -> Theorem | None:
+    if goal in context.theorems:
+        return context.theorems[goal]
+    outer: Context | None = context
+    while outer:
+        if found := outer.tried.get(goal):
+            return found
+        outer = outer.parent
+    if effort == SIDE:
+        if goal in context.tried:
+            return None
+        # Marked as failed while it is in hand, so that it cannot come up again inside its own proof.
+        context.tried[goal] = None
+    try:
+        found = _by_form(context, goal, effort)
+    except Refused:
+        found = None
+    if found:
+        context.tried[goal] = found
+    return found
+
+
+def _by_form(context: Context, goal: Node, effort: int) -> Theorem | None:
+    kernel = context.kernel
+    if goal.kind == "and":
+        parts = []
+        for part in goal.args:
+            if not (found := show(context, part, effort)):
+                return None
+            parts.append(found)
+        return kernel.arithmetic(goal, None, *parts)
+    if goal.kind == "all":
+        inner, j = context.with_index(goal.bound[0].label.sort, goal)
+        found = show(inner, substitute(goal.args[0], {goal.bound[0]: monomial(j)}), effort)
+        return found and follows(goal, kernel.generalise(j, found))
+    if goal.kind == "holds" and goal.label == "invertible":
+        return follows(goal, cite(context, lemmas.INVERTIBLE, {"G": from_identity(goal.args[0])}))
+    if goal.kind in ("holds", "drawn"):
+        return None
+    if is_scalar(goal):
+        facts = context.about(goal)
+        if is_evident(goal, [each.statement for each in facts]):
+            return kernel.arithmetic(goal, None, *facts)
+        if found := with_numbers(context, goal):
+            return found
+        if effort == SIDE and goal is not FALSE:
+            return None
+    if goal.kind == "or" and goal is not FALSE:
+        return _one_of(context, goal, effort)
+    if goal.kind == "not" and goal.args[0].kind == "zero":
+        signs = (show(context, positive(scaled(sign, goal.args[0].args[0])), effort) for sign in (1, -1))
+        return next((follows(goal, found) for found in signs if found), None)
+    if goal.kind == "not":
+        found = show(context.supposing(goal.args[0]), FALSE, effort)
+        return found and follows(goal, kernel.discharge(goal.args[0], found))
+    return _comparison(context, goal, effort)
+
+
+def _one_of(context: Context, goal: Node, effort: int) -> Theorem | None:
+    """Suppose that every alternative but one is false, and show that one."""
+
+    def weight(part: Node) -> tuple[bool, bool, int]:
+        return part.kind != "not", not is_scalar(part), sum(1 for _ in below(part))
+
+    heads = sorted(goal.args, key=weight, reverse=True)
+    for head in heads[: 1 if effort == SIDE else 2]:
+        if head is not heads[0] and weight(head)[:2] != weight(heads[0])[:2]:
+            break
+        supposed = [negation(part) for part in goal.args if part is not head]
+        if found := show(context.supposing(*supposed), head, effort):
+            for each in supposed:
+                found = context.kernel.discharge(each, found)
+            return follows(goal, found)
+    return None
+
+
+def _comparison(context: Context, goal: Node, effort: int) -> Theorem | None:
+    if goal.kind == "nonnegative" and effort == SIDE:
+        with suppress(Refused):
+            if (sign := Signs(context, context.index).at_least_zero(goal.args[0])) and not sign.guards:
+                return sign.theorem
+    strategies = STRATEGIES if effort > DIRECT and goal.kind in COMPARISONS else ()
+    if strategies and (found := by_tail_bounds(context, goal, effort - 1, show)):
+        return found
+    search = Search(context, goal)
+    if found := search.run(*(_BRIEFLY if effort == SIDE else _AT_FIRST)) or _nonlinear(context, goal, search):
+        return found
+    for strategy in strategies:
+        if found := strategy(context, goal, effort - 1, show):
+            return found
+    if effort > SIDE and (found := search.run(*_AT_LENGTH)):
+        return found
+    if goal.kind == "zero" and effort > DIRECT:
+        halves = both(nonnegative(goal.args[0]), at_most(goal.args[0], ZERO))
+        return (found := show(context, halves, effort)) and follows(goal, found)
+    return None
+
+
+def _nonlinear(context: Context, goal: Node, search: Search) -> Theorem | None:
+    if not any(_is_curved(part) for part in outermost(goal)):
+        return None
+    # Linear arithmetic has failed, but with few enough facts z3 can do more.
+    atoms = _unknowns(goal)
+    theorems: list[Theorem] = []
+    ground = [each for statement, each in context.theorems.items() if is_ground(statement) and statement.kind != "and"]
+    for _ in range(2):
+        theorems = [each for each in ground if not atoms.isdisjoint(outermost(each.statement))]
+        atoms = atoms.union(*(_unknowns(each.statement) for each in theorems))
+    for fact in search.nearest(atoms, _FEW_FACTS):
+        with suppress(Refused):
+            theorems.append(context.attempt.because(fact.reason, fact.discharged()))
+    return with_numbers(context, goal, theorems) if theorems or not is_scalar(goal) else None
+
+
+def _unknowns(x: Node) -> set[Node]:
+    return {part for part in outermost(x) if not is_scalar(part) and part.kind in ("entry", "sum", "mean", "max", "range")}
+
+
+def _is_curved(x: Node) -> bool:
+    return x.kind in ("sqrt", "exp", "log", "power") or (x.kind == "product" and len(without_discount(x).args) > 1)

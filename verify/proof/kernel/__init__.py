@@ -1,0 +1,1 @@
+"""The trusted part of the prover. Read `nodes`, `algebra`, `binding`, `meaning`, `sequent`, `solver`, `rules`."""

@@ -1,0 +1,59 @@
+"""Putting Q and inverses into the terms that the library speaks in, before any search begins."""
+
+from contextlib import suppress
+
+from theorems import lemmas
+from theorems.language import REAL
+from theorems.vocabulary.common import Actions, States
+from verify.proof.context import Context
+from verify.proof.kernel.algebra import minus, monomial, scaled
+from verify.proof.kernel.binding import entry, opened, substitute, table
+from verify.proof.kernel.meaning import tabulated
+from verify.proof.kernel.nodes import Declared, Node, Refused, below, node
+from verify.proof.kernel.rules import Theorem
+from verify.proof.library import PARAMETERS, cited, from_identity
+
+_TYPES = {"q_value": REAL.over(States, Actions), "inverse": REAL.over(States, States)}
+
+
+def unfolded(context: Context, statement: Node) -> tuple[Node, list[Theorem]]:
+    """An equivalent statement, and the theorems that say that it is."""
+    equivalences, tried = list[Theorem](), set[Node]()
+    while word := next((x for x in below(statement) if _is_to_unfold(x) and x not in tried), None):
+        tried.add(word)
+        with suppress(Refused):
+            statement, equivalence = _unfold(context, statement, word)
+            equivalences.append(equivalence)
+    return statement, equivalences
+
+
+def _is_to_unfold(x: Node) -> bool:
+    return x.kind == "call" and x.label in _TYPES and all(each.kind == "name" for each in x.free)
+
+
+def _unfold(context: Context, statement: Node, word: Node) -> tuple[Node, Theorem]:
+    type = _TYPES[word.label]
+    if word.label == "inverse":
+        if word.args[0].bound[0].label.sort.size != States.size:
+            raise Refused("the library's matrices are over the states")
+        fact = cited(context, lemmas.INVERSE_IS_SERIES, {"G": from_identity(word.args[0])})
+    else:
+        fact = cited(context, lemmas.Q_FROM_V, dict(zip(PARAMETERS["q_value"], word.args, strict=True)))
+    indices, equation = list[Node](), fact.statement
+    while equation.kind == "all":
+        more, (equation,) = opened(equation, frozenset(indices))
+        indices += more
+    own = entry(word, *map(monomial, indices))
+    slope = dict(equation.args[0].terms).get(own.args[0], 0)
+    meaning = table(indices, minus(own, scaled(slope, equation.args[0])))
+    name = node("name", label=Declared("<table>", type))
+    pattern = _abstracted(statement, word, name, {})
+    equivalence = context.kernel.replace(fact.theorem, name, tabulated(word, type), meaning, pattern)
+    return substitute(pattern, {name: meaning}), context.attempt.because(fact.reason, equivalence)
+
+
+def _abstracted(x: Node, word: Node, name: Node, done: dict[Node, Node]) -> Node:
+    if x not in done:
+        args = [_abstracted(arg, word, name, done) for arg in x.args]
+        done[x] = name if x is word else node(x.kind, *args, label=x.label, bound=x.bound)
+    return done[x]
