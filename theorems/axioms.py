@@ -41,7 +41,7 @@ low, high, rate = Variable("low", latex="l"), Variable("high", latex="u"), Varia
 f, g, Q = Variable("f", PER_STATE), Variable("g", PER_STATE), Variable("Q", PER_PAIR)
 G, B = (Variable(name, REAL.over(States, States)) for name in "GB")
 Y, Z = (Variable(name, Type(random=True)) for name in "YZ")
-m, j = Variable("m", INTEGER), index("j", Samples)
+m, j = Variable("count", INTEGER, "m"), index("j", Samples)
 I = identity()  # noqa: E741 (the textbook's name)
 
 

@@ -98,7 +98,9 @@ def _triggers_of(fact: Fact) -> list[Trigger]:
     if fact.statement.kind == "zero" and fact.sources:
         # A library's equation is read from its folded word to that word's meaning.
         folded = [each for each in tables if len(each.args) == 1 and called(each.args[0])]
-        tables = sorted(folded, key=lambda each: _UNFOLD_FIRST.index(called(each.args[0])))[:1] or tables
+        if folded:
+            word = min(folded, key=lambda each: _UNFOLD_FIRST.index(called(each.args[0]))).args[0].args[0]
+            tables = [each for each in tables if word in below(each)]
     # A bound that holds at every index says little about the scalars in it.
     return [Trigger(fact, each, False) for each in (tables if tables and (fact.sources or wildcards_in(fact.statement)) else products)]
 

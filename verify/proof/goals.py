@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from theorems import lemmas
-from verify.proof.context import Context, is_ground, is_scalar, without_discount
+from verify.proof.context import Context, is_discount, is_ground, is_scalar, without_discount
 from verify.proof.facts import COMPARISONS, cut, follows
 from verify.proof.kernel.algebra import FALSE, TRUE, ZERO, at_most, both, monomial, negation, nonnegative, positive, scaled
 from verify.proof.kernel.binding import substitute
@@ -153,4 +153,4 @@ def _unknowns(x: Node) -> set[Node]:
 
 
 def _is_curved(x: Node) -> bool:
-    return x.kind in ("sqrt", "exp", "log", "power") or (x.kind == "product" and len(without_discount(x).args) > 1)
+    return x.kind in ("sqrt", "exp", "log", "power") or (x.kind == "reciprocal" and not is_discount(x)) or (x.kind == "product" and len(without_discount(x).args) > 1)

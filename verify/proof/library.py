@@ -70,7 +70,8 @@ def cite(context: Context, claim: Claim, values: Named, *, insisting: bool = Tru
             proofs.append(found)
         elif insisting:
             raise Refused(f"'{claim.name}' does not apply")
-    return context.kernel.cite(source, chosen, *proofs)  # type: ignore[arg-type]
+    theorem = context.kernel.cite(source, chosen, *proofs)  # type: ignore[arg-type]
+    return follows(conclusion_of(context, claim, values), theorem) if insisting else theorem # type: ignore[arg-type]
 
 
 def guarded(context: Context, axiom: Claim, **values: Node) -> Fact:

@@ -17,7 +17,7 @@ from verify.proof.kernel.sequent import reader_for
 from verify.proof.library import Library, cite
 from verify.proof.unfolding import unfolded
 
-WORK = 2500
+WORK = 4000
 _PROVED: dict[int, tuple[Claim, Proof | None]] = {}
 DEBUG = False
 

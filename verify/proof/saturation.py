@@ -33,7 +33,7 @@ from verify.proof.kernel.algebra import (
     zero,
 )
 from verify.proof.kernel.binding import between, opened, sort_of, substitute, sum_between
-from verify.proof.kernel.nodes import Node, Refused, Sort, below
+from verify.proof.kernel.nodes import Node, Rational, Refused, Sort, below
 from verify.proof.kernel.rules import Theorem, maximiser, unrolled
 from verify.proof.library import generalised
 from verify.proof.linear import Picker
@@ -158,9 +158,9 @@ class Search:
             if trigger.is_rewrite and trigger.product.args[0].kind == "sum" and self._offer(trigger.fact, values, rest, site, wanted, direction, cost):
                 return
         for site, trigger, values, rest in matched:
-            self._later(cost + _price(trigger, site, rest), self._offer, trigger.fact, values, rest, site, wanted, direction)
+            self._later(cost + _price(trigger, site, self.goal), self._offer, trigger.fact, values, rest, site, wanted, direction)
         for site in sites:
-            for fact, rest, price in self._by_kind(site):
+            for fact, rest, price in self._by_kind(site, direction):
                 self._later(cost + price, self._offer, fact, {}, rest, site, wanted, direction)
             self._later(cost + 2, self._offer_products, site, wanted)
         for atom in wanted.args:
@@ -181,14 +181,19 @@ class Search:
         """Whether it is plain, before any multiplying, that the fact bounds the wrong side or cannot be scaled."""
         if fact.statement.kind == "zero" or not direction:
             return False
-        slope = self.picker.slopes(fact.number).get(product_of(_less(site.atoms, *rest)), 0) * direction
+        inner = self._direction_within(rest, site, direction)
+        return not inner or inner * self.picker.slopes(fact.number).get(product_of(_less(site.atoms, *rest)), 0) < 0
+
+    def _direction_within(self, rest: tuple[Node, ...], site: Site, direction: int) -> Rational:
+        """Which way the matched factors must be bounded, or 0 if the others have no known sign."""
+        slope: Rational = direction
         for factors in (rest, *(layer.beside for layer in site.layers)):
             for atom in factors:
                 if factors.count(atom) % 2:
                     if not (sign := self.signs.of(atom)):
-                        return True
+                        return 0
                     slope *= sign.number.label[0]
-        return slope < 0
+        return slope
 
     def _offer(
         self, fact: Fact, values: Values, rest: tuple[Node, ...], site: Site, wanted: Node, direction: int, cost: int
@@ -236,9 +241,9 @@ class Search:
                 if chosen not in tried:
                     tried.add(chosen)
                     values = dict(zip(unknown, chosen, strict=True))
-                    self._offer(fact, values, rest, site, wanted, direction, cost - 1)
+                    self._later(cost, self._offer, fact, values, rest, site, wanted, direction)
 
-    def _by_kind(self, site: Site) -> Iterator[Candidate]:
+    def _by_kind(self, site: Site, direction: int) -> Iterator[Candidate]:
         """What is true of a factor because of what it is."""
         plainly, kernel = self.signs.plainly, self.kernel
         for position, atom in enumerate(site.atoms):
@@ -247,7 +252,9 @@ class Search:
             rest, x = site.atoms[:position] + site.atoms[position + 1 :], monomial(atom)
             inside = atom.args[0] if atom.args else x
             if atom.kind == "max":
-                yield from ((fact, rest, 1) for fact in self._attained(atom))
+                # For a lower bound, any other term serves as well as the largest.
+                price = 1 if self._direction_within(rest, site, direction) <= 0 else 5
+                yield from ((fact, rest, price) for fact in self._attained(atom))
             elif atom.kind == "abs" and (rest or site.layers):
                 for sign in (1, -1):
                     side = scaled(sign, inside)
@@ -344,10 +351,11 @@ def _less(atoms: tuple[Node, ...], *removed: Node) -> tuple[Node, ...]:
     return tuple(left)
 
 
-def _price(trigger: Trigger, site: Site, rest: tuple[Node, ...]) -> int:
+def _price(trigger: Trigger, site: Site, goal: Node) -> int:
     """Unfolding can go on for ever, so it is dear, and dearer inside a sum."""
     if trigger.fact.statement.kind != "zero" or len(trigger.fact.number.args) < 2:
-        return 1
+        is_beside_the_point = any(name.label.name == "R_max" for name in trigger.fact.number.free - goal.free)
+        return 1 + 6 * is_beside_the_point
     word = called(trigger.product.args[0])
     if word == "value":
         # An optimal value is better unfolded into a maximum than into an average.

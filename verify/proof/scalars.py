@@ -181,7 +181,8 @@ class _Functions:
 
     def _expand(self, z: Node) -> None:
         """Write log z as a combination of the logarithms of z's factors."""
-        if z in self.seen or log(z).args[:1] != monomial(*[a for a in log(z).args[0].args if a.kind == "log" and a.args[0] is z]).args if z is not ONE and log(z) is not ZERO else True:
+        atom = atom_in(log(z))
+        if z in self.seen or not atom or atom.args != (z,):
             return
         self.seen.add(z)
         factors = self._oriented(z)

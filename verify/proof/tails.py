@@ -187,7 +187,7 @@ def _deviations(context: Context, x: Node) -> Iterator[Deviation]:
     if name.label.name == "X" and atom.kind in ("sum", "range"):
         count = _own(context, n) if atom.kind == "sum" else plus(atom.args[0], ONE)
         total = minus(monomial(atom), times(_own(context, mu), count if atom.kind == "sum" else _clamped(count)))
-        yield Deviation(total, scaled(quarter, count), lemmas.SAMPLE_GROWTH, {"m": count})
+        yield Deviation(total, scaled(quarter, count), lemmas.SAMPLE_GROWTH, {"count": count})
     if name.label.name not in ("r_hat", "P_hat") or not all(each.free <= x.free for each in at[:2]):
         return
     pair = tuple(at[:2])

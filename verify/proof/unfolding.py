@@ -3,10 +3,11 @@
 from contextlib import suppress
 
 from theorems import lemmas
-from theorems.language import REAL
+from theorems.language import REAL, Type
 from theorems.vocabulary.common import Actions, States
-from verify.proof.context import Context
-from verify.proof.kernel.algebra import minus, monomial, scaled
+from verify.proof.context import Context, is_scalar
+from verify.proof.facts import follows
+from verify.proof.kernel.algebra import ONE, ZERO, at_most, equal, minus, monomial, negation, nonnegative, scaled
 from verify.proof.kernel.binding import entry, opened, substitute, table
 from verify.proof.kernel.meaning import tabulated
 from verify.proof.kernel.nodes import Declared, Node, Refused, below, node
@@ -22,16 +23,32 @@ def unfolded(context: Context, statement: Node) -> tuple[Node, list[Theorem]]:
     while word := next((x for x in below(statement) if _is_to_unfold(x) and x not in tried), None):
         tried.add(word)
         with suppress(Refused):
-            statement, equivalence = _unfold(context, statement, word)
-            equivalences.append(equivalence)
+            type, meaning, equation = _word(context, word) if word.kind == "call" else _case(context, word)
+            name = node("name", label=Declared("<replaced>", type))
+            pattern = _abstracted(statement, word, name, {})
+            old = tabulated(word, type) if type.axes else monomial(word)
+            equivalences.append(context.kernel.replace(equation, name, old, meaning, pattern))
+            statement = substitute(pattern, {name: meaning})
     return statement, equivalences
 
 
 def _is_to_unfold(x: Node) -> bool:
-    return x.kind == "call" and x.label in _TYPES and all(each.kind == "name" for each in x.free)
+    is_case = (x.kind == "abs" and is_scalar(x)) or (x.kind == "indicator" and (is_scalar(x) or x.args[0].kind == "all"))
+    is_word = x.kind == "call" and x.label in _TYPES
+    return (is_word or (is_case and not x.is_random)) and all(each.kind == "name" for each in x.free)
 
 
-def _unfold(context: Context, statement: Node, word: Node) -> tuple[Node, Theorem]:
+def _case(context: Context, atom: Node) -> tuple[Type, Node, Theorem]:
+    """The value of an absolute value or an indicator whose case is known."""
+    (x,) = atom.args
+    cases = {nonnegative(x): x, at_most(x, ZERO): scaled(-1, x)} if atom.kind == "abs" else {x: ONE, negation(x): ZERO}
+    for case, value in cases.items():
+        if case.kind != "not" and (found := context.attempt.side(context, case)):
+            return REAL, value, follows(equal(monomial(atom), value), found)
+    raise Refused("either case may be")
+
+
+def _word(context: Context, word: Node) -> tuple[Type, Node, Theorem]:
     type = _TYPES[word.label]
     if word.label == "inverse":
         if word.args[0].bound[0].label.sort.size != States.size:
@@ -46,10 +63,7 @@ def _unfold(context: Context, statement: Node, word: Node) -> tuple[Node, Theore
     own = entry(word, *map(monomial, indices))
     slope = dict(equation.args[0].terms).get(own.args[0], 0)
     meaning = table(indices, minus(own, scaled(slope, equation.args[0])))
-    name = node("name", label=Declared("<table>", type))
-    pattern = _abstracted(statement, word, name, {})
-    equivalence = context.kernel.replace(fact.theorem, name, tabulated(word, type), meaning, pattern)
-    return substitute(pattern, {name: meaning}), context.attempt.because(fact.reason, equivalence)
+    return type, meaning, context.attempt.because(fact.reason, fact.theorem)
 
 
 def _abstracted(x: Node, word: Node, name: Node, done: dict[Node, Node]) -> Node:

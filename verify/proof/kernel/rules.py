@@ -173,7 +173,7 @@ class Kernel:
         """A statement about the table `name` is as true of one table as of another with the same entries."""
         _require(equation.statement is entrywise(name.label.type.axes, equal, old, new), "the tables differ")
         for part in below(statement):
-            if part.kind == "entry" and part.args[0].kind != "call" and name in part.args[0].free:
+            if part.kind == "entry" and name.label.type.axes and part.args[0].kind != "call" and name in part.args[0].free:
                 own = part.args[0].args[1].bound if part.args[0].args else indices_for(name.label.type.axes)
                 _require([*map(sort_of, part.args[1:])] == [j.label.sort for j in own], "an entry may be out of range")
             _require(part.kind != "mean" or name not in part.free or not equation.hypotheses, "not on every outcome")

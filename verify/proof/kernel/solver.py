@@ -27,7 +27,7 @@ from verify.proof.kernel.algebra import (
     zero,
 )
 from verify.proof.kernel.binding import ends, sort_of
-from verify.proof.kernel.nodes import Node, Rational, is_integer
+from verify.proof.kernel.nodes import Node, Rational, is_integer, node
 
 _STEPS = 150_000
 _METHODS = ("(check-sat-using (then simplify solve-eqs qfnra-nlsat))", "(check-sat-using smt)")
@@ -46,6 +46,10 @@ def definition(atom: Node) -> Node:
         case "abs":
             return both(at_most(x, y), at_most(scaled(-1, x), y), either(at_most(y, x), at_most(y, scaled(-1, x))))
         case "reciprocal":
+            if times(x, y) is ONE:
+                # A size cancels in the normal form, so its reciprocal has to be told apart from it.
+                uncancelled = node("polynomial", node("product", *x.args[0].args, atom), label=(1,))
+                return both(positive(y), equal(uncancelled, ONE))
             return either(both(zero(x), zero(y)), equal(times(x, y), ONE))
         case "sqrt":
             return both(nonnegative(y), implies(nonnegative(x), equal(times(y, y), x)))
