@@ -185,7 +185,12 @@ def _named_sum(indices: list[Node], atoms: list[Node]) -> Node:
 
 def sum_between(j: Node, low: Node, high: Node, body: Node) -> Node:
     j, (body,) = _ranging(j, low, high, body)
-    if j.label.sort:
+    if sort := j.label.sort:
+        # A sum of x(j + 1) from 0 is written as a sum of x(j) from 1.
+        following = plus(monomial(j), ONE)
+        if sort.first == 0 and any(part.kind == "entry" and following in part.args for part in below(body)):
+            shifted = fresh(body.free, Sort(1, sort.size))
+            j, body = shifted, substitute(body, {j: minus(monomial(shifted), ONE)})
         return sum_over([j], body)
     last = minus(high, low)
     if isinstance(length := constant_in(last), int) and length < _WRITTEN_OUT:

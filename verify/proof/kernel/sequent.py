@@ -13,6 +13,8 @@ from verify.proof.kernel.binding import opened, substitute, table
 from verify.proof.kernel.meaning import Meaning, Reader, indices_for, variable_for
 from verify.proof.kernel.nodes import Node, Refused, below, is_integer, node
 
+# Without any other structural assumption the symbols mean something else: n is random, or P changes.
+_ABOUT_THE_LAW = {"independence", "same-law", "independent-pairs", "independent-arms", "nonanticipation", "fixed-means"}
 _ARITHMETIC = {Op.ADD, Op.SUBTRACT, Op.NEGATE, Op.MULTIPLY, Op.DIVIDE, Op.ABS, Op.SQRT, Op.LOG, Op.EXP}
 
 
@@ -57,8 +59,7 @@ def structure_of(claim: Claim, sizes: frozenset[str], only_in_force: bool) -> li
 
 def sequent_of(claim: Claim) -> Sequent:
     for each in claim.setting.assumptions:
-        # Without these, the symbols mean something else: n is random, or P changes with time.
-        if claim.drops(each.name) and (each.in_types or each.name == "fixed-n"):
+        if claim.drops(each.name) and not each.conditions and each.name not in _ABOUT_THE_LAW:
             raise Refused(f"the prover has no rules for a setting without '{each.name}'")
     sizes = sizes_in(claim)
     reader = reader_for(sizes)
