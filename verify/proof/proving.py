@@ -24,11 +24,11 @@ DEBUG = False
 
 def proof_of(claim: Claim) -> Proof | None:
     """The proof of a claim that others cite. A lemma may use only the lemmas above it."""
-    if id(claim) not in _PROVED:
-        _PROVED[id(claim)] = claim, None
+    if claim not in _PROVED:
+        _PROVED[claim] = None
         earlier = next((LEMMAS[:position] for position, each in enumerate(LEMMAS) if each is claim), LEMMAS)
-        _PROVED[id(claim)] = claim, prove(claim, lemmas=earlier)
-    return _PROVED[id(claim)][1]
+        _PROVED[claim] = prove(claim, lemmas=earlier)
+    return _PROVED[claim]
 
 
 def prove(claim: Claim, lemmas: Sequence[Claim] = LEMMAS) -> Proof | None:
@@ -50,7 +50,8 @@ def prove(claim: Claim, lemmas: Sequence[Claim] = LEMMAS) -> Proof | None:
             attempt.work_left = WORK
             if isinstance(step, By):
                 values = {name.name: _read(context, value).form for name, value in step.values}
-                _learn(context, cite(context, step.source, values, insisting=False), step.source.words)
+                with suppress(Refused):
+                    _learn(context, cite(context, step.source, values, insisting=False), step.source.words)
             elif found := _establish(context, _read(context, step)):
                 _learn(context, found, "")
             else:
