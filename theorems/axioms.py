@@ -39,6 +39,7 @@ from theorems.vocabulary.samples import N, P_hat, X, i, mu, r_hat, sigma2
 x, y, z, c = (Variable(name) for name in "xyzc")
 low, high, rate = Variable("low", latex="l"), Variable("high", latex="u"), Variable("lambda", latex=r"\lambda")
 f, g, Q = Variable("f", PER_STATE), Variable("g", PER_STATE), Variable("Q", PER_PAIR)
+terms = Variable("terms", REAL.over(Samples), "x")
 G, B = (Variable(name, REAL.over(States, States)) for name in "GB")
 Y, Z = (Variable(name, Type(random=True)) for name in "YZ")
 m, j = Variable("count", INTEGER, "m"), index("j", Samples)
@@ -68,7 +69,7 @@ BUILT_IN = {
     "split": fact(
         "split-range",
         "a sum splits where its range does",
-        Equal(Sum(k, x**k, over=(0, n)), Sum(k, x**k, over=(0, m)) + Sum(k, x**k, over=(m + 1, n))),
+        Equal(Sum(i, terms[i]), Sum(i, terms[i], over=(1, m)) + Sum(i, terms[i], over=(m + 1, n))),
         m >= 0,
         m <= n,
     ),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from enum import IntEnum
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -17,6 +18,15 @@ class OutOfWork(Exception):
     """The search has used its allowance, which counts steps and not seconds."""
 
 
+class Effort(IntEnum):
+    """How hard to try. A strategy hands its subgoals one level down."""
+
+    SIDE = 0
+    DIRECT = 1
+    ONE_IDEA = 2
+    FULL = 3
+
+
 @dataclass
 class Attempt:
     """One try at one claim.
@@ -24,7 +34,7 @@ class Attempt:
     Attributes:
         lemmas: Those that it may cite, and `proof_of` proves them.
         consult: Files what the library knows about an atom.
-        side: Proves a side condition, with little effort.
+        show: Proves a goal with some effort. The strategies call it for their subgoals.
         reasons: A student's words for some of the inferences made so far.
         asides: Proofs of side conditions, whose reasons are not worth telling.
     """
@@ -32,7 +42,7 @@ class Attempt:
     kernel: Kernel
     lemmas: Sequence[Claim]
     proof_of: Callable[[Claim], Proof | None]
-    side: Callable[["Context", Node], Theorem | None]
+    show: Callable[["Context", Node, int], Theorem | None]
     work_left: int
     consult: Callable[[Node], None] = field(init=False)
     reasons: dict[Theorem, str] = field(default_factory=dict)
@@ -166,6 +176,15 @@ class Context:
         self.tried = {goal: found for goal, found in self.tried.items() if found}
         self.signs = {atom: found for atom, found in self.signs.items() if found}
         self.__dict__.pop("scalars", None)
+
+    def show(self, goal: Node, effort: int = Effort.DIRECT) -> Theorem | None:
+        return self.attempt.show(self, goal, effort)
+
+    def side(self, goal: Node) -> Theorem | None:
+        """A side condition: it gets little effort, and its reasons are not told."""
+        if found := self.show(goal, Effort.SIDE):
+            self.attempt.asides.add(found)
+        return found
 
     def with_index(self, sort: Sort | None, near: Node) -> tuple["Context", Node]:
         j = fresh(self.indices | near.free, sort)

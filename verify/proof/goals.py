@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from theorems import lemmas
-from verify.proof.context import Context, is_discount, is_ground, is_scalar, without_discount
+from verify.proof.context import Context, Effort, is_discount, is_ground, is_scalar, without_discount
 from verify.proof.facts import COMPARISONS, cut, follows
 from verify.proof.kernel.algebra import FALSE, TRUE, ZERO, at_most, both, monomial, negation, nonnegative, positive, scaled
 from verify.proof.kernel.binding import substitute
@@ -17,21 +17,9 @@ from verify.proof.signs import Signs
 from verify.proof.strategies import STRATEGIES
 from verify.proof.tails import by_tail_bounds
 
-Show = Callable[[Context, Node, int], Theorem | None]
-Strategy = Callable[[Context, Node, int, Show], Theorem | None]
-
-# How hard to try. Each strategy hands its subgoals one level down.
-SIDE, DIRECT, FULL = 0, 1, 3
 # How deep the direct search goes, and how many facts it gathers.
 _BRIEFLY, _AT_FIRST, _AT_LENGTH = (4, 30), (5, 50), (12, 160)
 _FEW_FACTS = 14
-
-
-def side(context: Context, goal: Node) -> Theorem | None:
-    found = show(context, goal, SIDE)
-    if found:
-        context.attempt.asides.add(found)
-    return found
 
 
 def show(context: Context, goal: Node, effort: int) -> Theorem | None:
@@ -42,7 +30,7 @@ def show(context: Context, goal: Node, effort: int) -> Theorem | None:
         if found := outer.tried.get(goal):
             return found
         outer = outer.parent
-    if effort == SIDE:
+    if effort == Effort.SIDE:
         if goal in context.tried:
             return None
         # Marked as failed while it is in hand, so that it cannot come up again inside its own proof.
@@ -79,7 +67,7 @@ def _by_form(context: Context, goal: Node, effort: int) -> Theorem | None:
             return kernel.arithmetic(goal, None, *facts)
         if found := with_numbers(context, goal):
             return found
-        if effort == SIDE and goal is not FALSE:
+        if effort == Effort.SIDE and goal is not FALSE:
             return None
     if goal.kind == "or" and goal is not FALSE:
         return _one_of(context, goal, effort)
@@ -99,7 +87,7 @@ def _one_of(context: Context, goal: Node, effort: int) -> Theorem | None:
         return part.kind != "not", not is_scalar(part), sum(1 for _ in below(part))
 
     heads = sorted(goal.args, key=weight, reverse=True)
-    for head in heads[: 1 if effort == SIDE else 2]:
+    for head in heads[: 1 if effort == Effort.SIDE else 2]:
         if head is not heads[0] and weight(head)[:2] != weight(heads[0])[:2]:
             break
         supposed = [negation(part) for part in goal.args if part is not head]
@@ -111,22 +99,22 @@ def _one_of(context: Context, goal: Node, effort: int) -> Theorem | None:
 
 
 def _comparison(context: Context, goal: Node, effort: int) -> Theorem | None:
-    if goal.kind == "nonnegative" and effort == SIDE:
+    if goal.kind == "nonnegative" and effort == Effort.SIDE:
         with suppress(Refused):
             if (sign := Signs(context, context.index).at_least_zero(goal.args[0])) and not sign.guards:
                 return sign.theorem
-    strategies = STRATEGIES if effort > DIRECT and goal.kind in COMPARISONS else ()
-    if strategies and (found := by_tail_bounds(context, goal, effort - 1, show)):
+    strategies = STRATEGIES if effort > Effort.DIRECT and goal.kind in COMPARISONS else ()
+    if strategies and (found := by_tail_bounds(context, goal, effort - 1)):
         return found
     search = Search(context, goal)
-    if found := search.run(*(_BRIEFLY if effort == SIDE else _AT_FIRST)) or _nonlinear(context, goal, search):
+    if found := search.run(*(_BRIEFLY if effort == Effort.SIDE else _AT_FIRST)) or _nonlinear(context, goal, search):
         return found
     for strategy in strategies:
-        if found := strategy(context, goal, effort - 1, show):
+        if found := strategy(context, goal, effort - 1):
             return found
-    if effort > SIDE and (found := search.run(*_AT_LENGTH)):
+    if effort > Effort.SIDE and (found := search.run(*_AT_LENGTH)):
         return found
-    if goal.kind == "zero" and effort > DIRECT:
+    if goal.kind == "zero" and effort > Effort.DIRECT:
         halves = both(nonnegative(goal.args[0]), at_most(goal.args[0], ZERO))
         return (found := show(context, halves, effort)) and follows(goal, found)
     return None

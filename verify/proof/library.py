@@ -66,7 +66,7 @@ def cite(context: Context, claim: Claim, values: Named, *, insisting: bool = Tru
     source, chosen, premises = _instance(context, claim, values)
     proofs = []
     for premise in premises:
-        if found := context.attempt.side(context, premise):
+        if found := context.side(premise):
             proofs.append(found)
         elif insisting:
             raise Refused(f"'{claim.name}' does not apply")

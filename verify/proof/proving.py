@@ -2,72 +2,91 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
 
 from theorems.claim import By, Claim
+from theorems.language import Term
 from theorems.lemmas import LEMMAS
-from verify.proof.context import Attempt, Context, OutOfWork, is_scalar
+from verify.proof.context import Attempt, Context, Effort, OutOfWork, is_scalar
 from verify.proof.facts import follows
-from verify.proof.goals import DIRECT, FULL, show, side
+from verify.proof.goals import show
 from verify.proof.kernel.algebra import both, either, negation
 from verify.proof.kernel.binding import substitute
 from verify.proof.kernel.meaning import Meaning
 from verify.proof.kernel.nodes import Refused
 from verify.proof.kernel.rules import Kernel, Proof, Theorem
-from verify.proof.kernel.sequent import reader_for
+from verify.proof.kernel.sequent import Given, reader_for
 from verify.proof.library import Library, cite
+from verify.proof.reasons import reason_for
 from verify.proof.unfolding import unfolded
 
-WORK = 4000
-_PROVED: dict[int, tuple[Claim, Proof | None]] = {}
-DEBUG = False
+# For each line of a proof. It is about a thousand to the second.
+WORK = 1500
+# Past this many symbols a formula is a computation, and not a step of an argument.
+_LARGEST_CLAIM = 2000
 
 
-def proof_of(claim: Claim) -> Proof | None:
-    """The proof of a claim that others cite. A lemma may use only the lemmas above it."""
-    if claim not in _PROVED:
-        _PROVED[claim] = None
-        earlier = next((LEMMAS[:position] for position, each in enumerate(LEMMAS) if each is claim), LEMMAS)
-        _PROVED[claim] = prove(claim, lemmas=earlier)
-    return _PROVED[claim]
+class Found(NamedTuple):
+    """A proof, and each line that it uses with the reason for that line. The last is the conclusion."""
+
+    proof: Proof
+    lines: tuple[tuple[Term | By, str], ...]
 
 
-def prove(claim: Claim, lemmas: Sequence[Claim] = LEMMAS) -> Proof | None:
-    def allowed(cited: Claim) -> Proof | None:
-        is_later = any(cited is each for each in LEMMAS[len(lemmas) :])
-        return None if is_later else proof_of(cited)
-
-    try:
-        kernel = Kernel(claim)
-    except Refused as error:
-        if DEBUG: print("  ", repr(error))
+@lru_cache(maxsize=512)
+def prove(claim: Claim) -> Found | None:
+    """The same claim always gets the same answer. A lemma may use only the lemmas above it."""
+    if claim.conclusion.extent[0] > _LARGEST_CLAIM:
         return None
     try:
-        attempt = Attempt(kernel, lemmas, allowed, side, WORK)
-        context = Context(attempt)
-        attempt.consult = Library(context).consult
-        _take_givens(context)
-        for step in claim.steps:
-            attempt.work_left = WORK
-            if isinstance(step, By):
-                values = {name.name: _read(context, value).form for name, value in step.values}
-                with suppress(Refused):
-                    _learn(context, cite(context, step.source, values, insisting=False), step.source.words)
-            elif found := _establish(context, _read(context, step)):
-                _learn(context, found, "")
-            else:
-                if DEBUG: print("  step failed:", step)
-                return None
-        attempt.work_left = WORK
-        found = _establish(context, kernel.sequent.conclusion)
-        return found and kernel.conclude(found)
-    except (Refused, OutOfWork) as error:
-        if DEBUG: print("  ", repr(error))
+        kernel = Kernel(claim)
+    except (Refused, RecursionError):
+        return None
+    try:
+        return _proved(kernel, LEMMAS[: LEMMAS.index(claim)] if claim in _LEMMAS else LEMMAS)
+    except (Refused, OutOfWork, RecursionError):
         return None
     finally:
         kernel.solver.release()
 
 
-def _read(context: Context, term) -> Meaning:
+_LEMMAS = frozenset(LEMMAS)
+
+
+def _proved(kernel: Kernel, lemmas: Sequence[Claim]) -> Found | None:
+    def proof_of(cited: Claim) -> Proof | None:
+        found = None if cited in LEMMAS[len(lemmas) :] else prove(cited)
+        return found.proof if found else None
+
+    attempt = Attempt(kernel, lemmas, proof_of, show, WORK)
+    context = Context(attempt)
+    attempt.consult = Library(context).consult
+    _take_givens(context)
+    lines: list[tuple[Term | By, Theorem]] = []
+    for step in kernel.claim.steps:
+        attempt.work_left = WORK
+        if isinstance(step, By):
+            values = {name.name: _read(context, value).form for name, value in step.values}
+            with suppress(Refused):
+                lines.append((step, cite(context, step.source, values, insisting=False)))
+                _learn(context, lines[-1][1])
+        elif theorem := _establish(context, _read(context, step)):
+            lines.append((step, theorem))
+            _learn(context, theorem)
+        else:
+            return None
+    attempt.work_left = WORK
+    if not (last := _establish(context, kernel.sequent.conclusion)):
+        return None
+    proof, used = kernel.conclude(last), set(last.history())
+    lines = [*((step, theorem) for step, theorem in lines if theorem in used), (kernel.claim.conclusion, last)]
+    theorems = [theorem for _, theorem in lines]
+    reasons = [reason_for(attempt, theorem, theorems[:position]) for position, theorem in enumerate(theorems)]
+    return Found(proof, tuple(zip((step for step, _ in lines), reasons, strict=True)))
+
+
+def _read(context: Context, term: Term) -> Meaning:
     sequent = context.kernel.sequent
     return Meaning(*(substitute(each, sequent.definitions) for each in reader_for(sequent.sizes).read(term)))
 
@@ -75,31 +94,36 @@ def _read(context: Context, term) -> Meaning:
 def _take_givens(context: Context) -> None:
     """An assumption counts once its terms are known to have values."""
     kernel = context.kernel
-    givens = [kernel.given(position) for position in range(len(kernel.sequent.givens))]
-    conditional = [each for each in givens if each.statement.kind == "or"]
-    for each in givens:
-        if each not in conditional or is_scalar(each.statement):
-            context.learn(each, "assumption")
-    for each in reversed(conditional):
-        parts = each.statement.args
+    givens = [(kernel.given(position), _words(kernel.claim, each)) for position, each in enumerate(kernel.sequent.givens)]
+    conditional = [pair for pair in givens if pair[0].statement.kind == "or" and not is_scalar(pair[0].statement)]
+    for theorem, words in givens:
+        if (theorem, words) not in conditional:
+            context.learn(theorem, words)
+    for theorem, words in reversed(conditional):
+        parts = theorem.statement.args
         tested = [part for part in parts if part.kind == "not" or (is_scalar(part) and part.kind != "and")]
-        denied = [found for part in tested[: len(parts)] if (found := side(context, negation(part)))]
-        left = either(*(part for part in parts if all(negation(part) is not x.statement for x in denied)))
-        _learn(context, follows(left, each, *denied), "assumption")
+        denials = {part: found for part in tested if (found := context.side(negation(part)))}
+        left = either(*(part for part in parts if part not in denials))
+        _learn(context, follows(left, theorem, *denials.values()), words)
+
+
+def _words(claim: Claim, given: Given) -> str:
+    named = next((each for each in claim.in_force if each.name in given.names[:1]), None)
+    if named is None or named.group == "stochastic":
+        return "an average keeps order" if given.statement.kind == "all" else ""
+    return "rewards are bounded" if named.name == "bounded" else "the assumptions"
 
 
 def _establish(context: Context, meaning: Meaning) -> Theorem | None:
-    needs = side(context, meaning.needs) or show(context, meaning.needs, DIRECT)
-    if needs is None:
-        if DEBUG: print("  needs failed:", [x for x in (meaning.needs.args if meaning.needs.kind=='and' else [meaning.needs]) if not side(context,x)])
+    if not (needs := context.side(meaning.needs) or show(context, meaning.needs, Effort.ONE_IDEA)):
         return None
     context.attempt.asides.add(needs)
     goal, equivalences = unfolded(context, meaning.form)
-    found = show(context, goal, FULL)
+    found = show(context, goal, Effort.FULL)
     return found and context.kernel.arithmetic(both(*meaning), None, found, needs, *equivalences)
 
 
-def _learn(context: Context, theorem: Theorem, reason: str) -> None:
+def _learn(context: Context, theorem: Theorem, reason: str = "") -> None:
     context.theorems.setdefault(theorem.statement, theorem)
     statement, equivalences = unfolded(context, theorem.statement)
     context.learn(follows(statement, theorem, *equivalences), reason)

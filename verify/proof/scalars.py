@@ -101,7 +101,7 @@ class _Functions:
         return self.context.attempt.because(claim.words, theorem)
 
     def _is_positive(self, x: Node) -> Theorem | None:
-        return by_arithmetic(self.context, positive(x), self.context.about(x)) if is_scalar(x) and not self._has_logs(x) else self.context.attempt.side(self.context, positive(x))
+        return by_arithmetic(self.context, positive(x), self.context.about(x)) if is_scalar(x) and not self._has_logs(x) else self.context.side(positive(x))
 
     def _has_logs(self, x: Node) -> bool:
         return any(part.kind in ("log", "power") or _is_special(part) and part.kind != "exp" for part in outermost(x))

@@ -78,7 +78,7 @@ class Signs:
             return self.at_least_zero(statement.args[0]) if statement.kind == "nonnegative" else None
         ranges = [each for each in ranges if not each.free.isdisjoint(statement.free)]
         whole = reduce(lambda then, each: implies(each, then), ranges, statement)
-        if not (theorem := self.context.attempt.side(self.context, whole)):
+        if not (theorem := self.context.side(whole)):
             return None
         return known(theorem).hence(statement, *(self.plainly(each, each) for each in ranges))
 
@@ -144,11 +144,11 @@ class Signs:
             if atom.kind == "index" and not atom.label.sort:
                 return self.plainly(nonnegative(x), nonnegative(x))
             for goal in (nonnegative(x), at_most(x, ZERO)):
-                if theorem := self.context.attempt.side(self.context, goal):
+                if theorem := self.context.side(goal):
                     return known(theorem)
             if atom.kind == "power" and (base := self.at_least_zero(atom.args[0])):
                 guard = nonnegative(atom.args[1])
-                if theorem := self.context.attempt.side(self.context, implies(guard, nonnegative(x))):
+                if theorem := self.context.side(implies(guard, nonnegative(x))):
                     return known(theorem).hence(nonnegative(x), base, self.plainly(guard, guard))
             return None
         match atom.kind:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import reduce
 
-from verify.proof.context import Context, called, is_counter, is_scalar
+from verify.proof.context import Context, Effort, called, is_counter, is_scalar
 from verify.proof.facts import COMPARISONS, follows, known
 from verify.proof.kernel.algebra import (
     ONE,
@@ -29,17 +29,15 @@ from verify.proof.kernel.rules import Theorem
 from verify.proof.scalars import outermost
 from verify.proof.tails import counted
 
-Show = Callable[[Context, Node, int], Theorem | None]
-DIRECT = 1
 
 
-def _after(context: Context, goal: Node, lemma: Theorem | None, reason: str, show: Show) -> Theorem | None:
+def _after(context: Context, goal: Node, lemma: Theorem | None, reason: str) -> Theorem | None:
     """The goal, from a lemma that all but says it."""
     if lemma is None:
         return None
     inner = Context(context.attempt, context)
     inner.learn(context.attempt.because(reason, lemma))
-    return show(inner, goal, 0) or show(inner, goal, DIRECT)
+    return inner.show(goal, Effort.SIDE) or inner.show(goal)
 
 
 def _points(context: Context, goal: Node, *, besides: Node | None = None) -> tuple[list[Node], Node]:
@@ -52,7 +50,7 @@ def _points(context: Context, goal: Node, *, besides: Node | None = None) -> tup
     return indices, substitute(goal, dict(zip(named, map(monomial, indices), strict=True)))
 
 
-def at_the_worst_state(context: Context, goal: Node, effort: int, show: Show) -> Theorem | None:
+def at_the_worst_state(context: Context, goal: Node, effort: int) -> Theorem | None:
     """Where the goal fails most, it would fail by at most γ times as much."""
     indices, general = _points(context, goal)
     is_discounted = any(name.label.name == "gamma" for each in context.theorems for name in each.free)
@@ -61,8 +59,8 @@ def at_the_worst_state(context: Context, goal: Node, effort: int, show: Show) ->
     shortfall = scaled(-1, general.args[0])
     for j in indices:
         shortfall = maximum(j, *ends(j.label.sort), TRUE, shortfall)
-    found = show(context, at_most(shortfall, ZERO), DIRECT)
-    return _after(context, goal, found, "looking at the worst state", show)
+    found = context.show(at_most(shortfall, ZERO))
+    return _after(context, goal, found, "looking at the worst state")
 
 
 def _counts(goal: Node) -> list[Node]:
@@ -72,8 +70,8 @@ def _counts(goal: Node) -> list[Node]:
     return [count for _, count in sorted(counts, key=lambda pair: (pair[0], dict(pair[1].terms).get(UNIT, 0)))]
 
 
-def by_induction(context: Context, goal: Node, effort: int, show: Show) -> Theorem | None:
-    if not (counts := _counts(goal)) or effort < 2:
+def by_induction(context: Context, goal: Node, effort: int) -> Theorem | None:
+    if not (counts := _counts(goal)) or effort < Effort.ONE_IDEA:
         return None
     count, kernel = counts[0], context.kernel
     # A sum up to n - 1 has n terms, and may have none.
@@ -89,23 +87,23 @@ def by_induction(context: Context, goal: Node, effort: int, show: Show) -> Theor
     statement = implies(at_most(monomial(j), count), general)
     rule = kernel.induction(j, statement)
 
-    if not (base := show(context, substitute(statement, {j: ZERO}), DIRECT)):
+    if not (base := context.show(substitute(statement, {j: ZERO}))):
         return None
     reached = both(nonnegative(monomial(j)), at_most(plus(monomial(j), ONE), count))
     inner = context.supposing(reached).supposing(general, reason="the induction hypothesis")
-    if not (step := show(inner, substitute(general, {j: plus(monomial(j), ONE)}), effort)):
+    if not (step := inner.show(substitute(general, {j: plus(monomial(j), ONE)}), effort)):
         return None
     step = kernel.discharge(reached, kernel.discharge(general, step))
     following = implies(both(nonnegative(monomial(j)), statement), substitute(statement, {j: plus(monomial(j), ONE)}))
     step = kernel.generalise(j, follows(following, step))
     always = follows(for_all(j, implies(nonnegative(monomial(j)), statement)), rule, base, step)
     at_count = kernel.instantiate(kernel.specialise(always, j), {j: count})
-    if not (is_counted := show(context, nonnegative(count), 0)):
+    if not (is_counted := context.show(nonnegative(count), Effort.SIDE)):
         return None
-    return _after(context, goal, follows(substitute(general, {j: count}), at_count, is_counted), "induction", show)
+    return _after(context, goal, follows(substitute(general, {j: count}), at_count, is_counted), "induction")
 
 
-def term_by_term(context: Context, goal: Node, effort: int, show: Show) -> Theorem | None:
+def term_by_term(context: Context, goal: Node, effort: int) -> Theorem | None:
     """Compare the sums in the goal term by term. What stands outside them is shared out."""
     difference, kernel = goal.args[0], context.kernel
     sums = [atom for product in difference.args for atom in product.args if atom.kind in ("sum", "range")]
@@ -126,11 +124,11 @@ def term_by_term(context: Context, goal: Node, effort: int, show: Show) -> Theor
     in_range = between(low, monomial(j), high)
     for share in _shares(inner, j, body, outside, plus(minus(high, low), ONE)):
         supposed = inner if in_range is TRUE else inner.supposing(in_range)
-        if found := show(supposed, COMPARISONS[goal.kind](plus(body, times(share, outside))), effort):
+        if found := supposed.show(COMPARISONS[goal.kind](plus(body, times(share, outside))), effort):
             total = kernel.add_up(j, low, high, found)
             if total.statement is goal:
                 return context.attempt.because("term by term", total)
-            return _after(context, goal, total, "term by term", show)
+            return _after(context, goal, total, "term by term")
     return None
 
 
@@ -181,7 +179,7 @@ def _spine(atom: Node) -> list[Node]:
     return [part for each in (body.args if body.kind == "product" else body.args[0].args) for part in _spine(each)]
 
 
-def on_every_outcome(context: Context, goal: Node, effort: int, show: Show) -> Theorem | None:
+def on_every_outcome(context: Context, goal: Node, effort: int) -> Theorem | None:
     pointwise = _without_means(goal.args[0])
     if not pointwise.is_random and pointwise is not ZERO or goal.is_random:
         return None
@@ -189,10 +187,10 @@ def on_every_outcome(context: Context, goal: Node, effort: int, show: Show) -> T
     for part in outermost(pointwise):
         if part.kind == "all" and part.bound[0].label.sort:
             inner.learn(counted(context, part))
-    if not (found := show(inner, COMPARISONS[goal.kind](pointwise), effort)):
+    if not (found := inner.show(COMPARISONS[goal.kind](pointwise), effort)):
         return None
     averaged = context.attempt.because("it holds on every outcome", context.kernel.average(found))
-    return averaged if averaged.statement is goal else _after(context, goal, averaged, "", show)
+    return averaged if averaged.statement is goal else _after(context, goal, averaged, "")
 
 
 STRATEGIES = (at_the_worst_state, on_every_outcome, by_induction, term_by_term)

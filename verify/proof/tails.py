@@ -9,7 +9,7 @@ from theorems import axioms, lemmas
 from theorems.claim import Claim
 from theorems.vocabulary.common import gamma, n
 from theorems.vocabulary.samples import N, mu
-from verify.proof.context import Context, is_scalar
+from verify.proof.context import Context, Effort, is_scalar
 from verify.proof.factoring import tidied
 from verify.proof.facts import COMPARISONS, follows, term_of
 from verify.proof.kernel.algebra import (
@@ -44,8 +44,6 @@ from verify.proof.kernel.rules import Theorem
 from verify.proof.library import cite, cited, guarded
 from verify.proof.scalars import with_numbers
 
-Show = Callable[[Context, Node, int], Theorem | None]
-DIRECT = 1
 
 
 class Deviation(NamedTuple):
@@ -62,7 +60,7 @@ def chance(event: Node) -> Node:
     return mean(indicator(event))
 
 
-def by_tail_bounds(context: Context, goal: Node, effort: int, show: Show) -> Theorem | None:
+def by_tail_bounds(context: Context, goal: Node, effort: int) -> Theorem | None:
     if goal.kind != "nonnegative" or context.kernel.claim.setting.name not in ("samples", "generative"):
         return None
     chances, budget = [], ZERO
@@ -76,7 +74,7 @@ def by_tail_bounds(context: Context, goal: Node, effort: int, show: Show) -> The
         return None
     theorems = []
     for event, weight in chances:
-        if not (found := _bounded(context, event, scaled(Fraction(1, weight * len(chances)), budget), show)):
+        if not (found := _bounded(context, event, scaled(Fraction(1, weight * len(chances)), budget))):
             return None
         whole = equal(plus(indicator(event), indicator(negation(event))), ONE)
         theorems += [found, context.kernel.average(context.kernel.arithmetic(whole, None))]
@@ -90,34 +88,34 @@ def _event_in(product: Node) -> Node | None:
     return both(*(each.args[0] for each in factors)) if all(each.kind == "indicator" for each in factors) else None
 
 
-def _bounded(context: Context, event: Node, budget: Node, show: Show) -> Theorem | None:
+def _bounded(context: Context, event: Node, budget: Node) -> Theorem | None:
     """That the event's chance is at most the budget."""
     goal, kernel, because = at_most(chance(event), budget), context.kernel, context.attempt.because
     if event.kind == "or":
-        denials = [(part, None if part.is_random else show(context, negation(part), DIRECT)) for part in event.args]
+        denials = [(part, None if part.is_random else context.show(negation(part))) for part in event.args]
         parts = [part for part, denial in denials if not denial]
         cover = at_most(indicator(event), plus(*map(indicator, parts)))
         theorems = [kernel.average(kernel.arithmetic(cover, None, *(denial for _, denial in denials if denial)))]
         for part in parts:
-            if not (found := _bounded(context, part, scaled(Fraction(1, len(parts)), budget), show)):
+            if not (found := _bounded(context, part, scaled(Fraction(1, len(parts)), budget))):
                 return None
             theorems.append(found)
         return because("union bound" if len(parts) > 1 else "", follows(goal, *theorems))
     if event.kind == "not" and event.args[0].kind == "all" and (sort := event.args[0].bound[0].label.sort):
         inner, j = context.with_index(sort, both(event, nonnegative(budget)))
         one = negation(substitute(event.args[0].args[0], {event.args[0].bound[0]: monomial(j)}))
-        if not (each := _bounded(inner, one, times(budget, reciprocal(size_of(sort))), show)):
+        if not (each := _bounded(inner, one, times(budget, reciprocal(size_of(sort))))):
             return None
         covered = kernel.average(counted(context, event.args[0]))
         return because("union bound", follows(goal, covered, kernel.add_up(j, *ends(sort), each)))
     if event.kind not in ("nonnegative", "positive"):
         return None
     if wider := _alternatives(context, event):
-        found = _bounded(context, wider, budget, show)
-        return found and _within(context, event, wider, found, goal, show)
+        found = _bounded(context, wider, budget)
+        return found and _within(context, event, wider, found, goal)
     for deviation in _deviations(context, event.args[0]):
         with suppress(Refused):
-            if found := _by_chernoff(context, event, deviation, budget, show):
+            if found := _by_chernoff(context, event, deviation, budget):
                 return found
     return None
 
@@ -141,12 +139,12 @@ def counted(context: Context, always: Node) -> Theorem:
     return context.attempt.because("union bound", follows(statement, kernel.discharge(none_fails, each_holds), never_negative))
 
 
-def _within(context: Context, event: Node, wider: Node, bound: Theorem, goal: Node, show: Show) -> Theorem | None:
+def _within(context: Context, event: Node, wider: Node, bound: Theorem, goal: Node) -> Theorem | None:
     kernel, inclusion = context.kernel, implies(event, wider)
     found = None
     with suppress(Refused):
         found = kernel.arithmetic(inclusion, None, *context.about(inclusion))
-    if not (found := found or show(context, inclusion, DIRECT)):
+    if not (found := found or context.show(inclusion)):
         return None
     smaller = kernel.average(kernel.arithmetic(at_most(indicator(event), indicator(wider)), None, found))
     return follows(goal, bound, smaller)
@@ -218,7 +216,7 @@ def node_like(estimate: Node) -> Node:
     return variable_for(r if estimate.label.name == "r_hat" else P, frozenset())
 
 
-def _by_chernoff(context: Context, event: Node, deviation: Deviation, budget: Node, show: Show) -> Theorem | None:
+def _by_chernoff(context: Context, event: Node, deviation: Deviation, budget: Node) -> Theorem | None:
     kernel, because = context.kernel, context.attempt.because
     atom = next(each for m in deviation.quantity.args for each in m.args if each.is_random)
     factor = plus(*(scaled(c, monomial(*(a for a in m.args if a is not atom))) for m, c in event.args[0].terms if atom in m.args))
@@ -240,15 +238,15 @@ def _by_chernoff(context: Context, event: Node, deviation: Deviation, budget: No
     context.attempt.asides.update(each for each in tail.arguments if isinstance(each, Theorem))
 
     simple = scaled(-1, tidied(exponent))
-    if not (is_small := show(context, at_most(exp(simple), budget), 0)):
+    if not (is_small := context.show(at_most(exp(simple), budget), Effort.SIDE)):
         return None
     wider = at_most(threshold, quantity)
     bound = follows(at_most(chance(wider), budget), tail, _same_exp(context, simple, scaled(-1, exponent)), is_small)
-    return _within(context, event, wider, bound, at_most(chance(event), budget), show)
+    return _within(context, event, wider, bound, at_most(chance(event), budget))
 
 
 def _same_exp(context: Context, x: Node, y: Node) -> Theorem:
-    same = context.attempt.side(context, equal(x, y))
+    same = context.side(equal(x, y))
     if not same:
         raise Refused("the exponents differ")
     return follows(equal(exp(x), exp(y)), same, guarded(context, axioms.EXP_INCREASES, x=x, y=y).discharged())

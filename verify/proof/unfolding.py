@@ -43,7 +43,7 @@ def _case(context: Context, atom: Node) -> tuple[Type, Node, Theorem]:
     (x,) = atom.args
     cases = {nonnegative(x): x, at_most(x, ZERO): scaled(-1, x)} if atom.kind == "abs" else {x: ONE, negation(x): ZERO}
     for case, value in cases.items():
-        if case.kind != "not" and (found := context.attempt.side(context, case)):
+        if case.kind != "not" and (found := context.side(case)):
             return REAL, value, follows(equal(monomial(atom), value), found)
     raise Refused("either case may be")
 

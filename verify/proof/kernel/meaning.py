@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from theorems.language import INTEGER, PI, IndexSet, Kind, Number, Term, Type, Variable
+from theorems.language import INTEGER, PI, IndexSet, Kind, Number, Term, Type, Variable, oo
 from theorems.language.binders import Fold, Iterate, Reduce, Table
 from theorems.language.operators import Op
 from theorems.language.symbols import Call, _template
@@ -13,9 +13,10 @@ from theorems.vocabulary.mdp import q_value, value
 from theorems.vocabulary.norms import invertible
 from theorems.vocabulary.optimal import greedy, numbered_policy, optimal_policy
 from verify.evaluation.numbers import Untestable
-from verify.evaluation.series import Geometric, as_geometric
+from verify.evaluation.series import Enclosure, Geometric, as_geometric
 from verify.proof.kernel import algebra
 from verify.proof.kernel.algebra import (
+    FALSE,
     ONE,
     TRUE,
     ZERO,
@@ -156,9 +157,14 @@ class Reader:
                 ratio, needs = self.read(term.args[0])
                 form, converges = _geometric(ratio, term.type)
                 return Meaning(form, both(needs, converges))
+            case Enclosure():
+                (middle, needs), radius = map(self.read, term.args)
+                return Meaning(middle, both(needs, radius.needs, zero(radius.form)))
+        if term == oo:
+            return Meaning(ZERO, FALSE)
         if term == PI:
             return Meaning(monomial(PI_ATOM))
-        raise Refused(f"the prover has no rules for {term}")
+        raise Refused(f"the prover has no rules for a {type(term).__name__}")
 
     def _call(self, term: Call) -> Meaning:
         if type(term) is not Call:
@@ -295,7 +301,7 @@ def _applied(term: Apply, *forms: Node) -> Meaning:
             weighted = [entrywise(term.args[i].type.axes, times, w, forms[i]) for i, w in ((1, chosen), (2, minus(ONE, chosen)))]
             return Meaning(entrywise(term.type.axes, plus, *weighted))
     if op not in _ENTRYWISE:
-        raise Refused(f"the prover has no rules for {term}")
+        raise Refused(f"the prover has no rules for {op.name.lower()}")
     axes = max((arg.type.axes for arg in term.args), key=len)
     needs = entrywise(axes, _NEEDS[op], *forms) if op in _NEEDS else TRUE
     return Meaning(entrywise(axes, _ENTRYWISE[op], *forms), needs)

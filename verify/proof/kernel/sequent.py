@@ -14,7 +14,7 @@ from verify.proof.kernel.meaning import Meaning, Reader, indices_for, variable_f
 from verify.proof.kernel.nodes import Node, Refused, below, is_integer, node
 
 # Without any other structural assumption the symbols mean something else: n is random, or P changes.
-_ABOUT_THE_LAW = {"independence", "same-law", "independent-pairs", "independent-arms", "nonanticipation", "fixed-means"}
+MAY_BE_DROPPED = {"independence", "same-law", "independent-pairs", "independent-arms", "nonanticipation", "fixed-means"}
 _ARITHMETIC = {Op.ADD, Op.SUBTRACT, Op.NEGATE, Op.MULTIPLY, Op.DIVIDE, Op.ABS, Op.SQRT, Op.LOG, Op.EXP}
 
 
@@ -59,7 +59,7 @@ def structure_of(claim: Claim, sizes: frozenset[str], only_in_force: bool) -> li
 
 def sequent_of(claim: Claim) -> Sequent:
     for each in claim.setting.assumptions:
-        if claim.drops(each.name) and not each.conditions and each.name not in _ABOUT_THE_LAW:
+        if claim.drops(each.name) and not each.conditions and each.name not in MAY_BE_DROPPED:
             raise Refused(f"the prover has no rules for a setting without '{each.name}'")
     sizes = sizes_in(claim)
     reader = reader_for(sizes)
