@@ -3,12 +3,12 @@
 from theorems import axioms
 from theorems.axioms import G, I, Y, c, f, fact, high, is_small, low, m, rate, series, x, y, z
 from theorems.claim import Claim, by
-from theorems.language import E, Equal, Finite, ForAll, Iff, Implies, Max, Pr, Sum, Term, exp, inverse, log
+from theorems.language import INTEGER, Variable, E, Equal, Finite, ForAll, Iff, Implies, Max, Pr, Sum, Term, exp, inverse, log
 from theorems.settings import EPISODIC, GENERATIVE, MDP, SAMPLES
 from theorems.vocabulary import episodic
 from theorems.vocabulary.common import H, a, gamma, h, k, n, s, s_next
-from theorems.vocabulary.mdp import P, pi, r
-from theorems.vocabulary.model import M
+from theorems.vocabulary.mdp import P, P_tilde, pi, r, r_tilde, rho
+from theorems.vocabulary.model import M, M_tilde
 from theorems.vocabulary.norms import invertible, rows_sum_to_one
 from theorems.vocabulary.optimal import greedy
 from theorems.vocabulary.samples import N, P_hat, X, i, mu, prefix_mean, r_hat, sigma2
@@ -51,6 +51,13 @@ LOG_OF_PRODUCT = fact(
 )
 POWER_RANGE = fact(
     "power-range", "a power of a number in [0, 1] lies in [0, 1]", Implies(x >= 0, x**k >= 0) & Implies((x >= 0) & (x <= 1), x**k <= 1)
+)
+
+_j = Variable("j", INTEGER)
+GAUSS = fact(
+    "gauss",
+    "the sums of the first integers and of their squares",
+    Equal(Sum(_j, _j, over=(1, k)), k * (k + 1) / 2) & Equal(Sum(_j, _j**2, over=(1, k)), k * (k + 1) * (2 * k + 1) / 6),
 )
 
 # Matrices
@@ -97,7 +104,7 @@ CONVERGES = _in_any_mdp("converges", "the discounted series converges", Finite(V
 Q_FROM_V = _in_any_mdp(
     "q-from-v", "Bellman equation for Q", Equal(Q, r + gamma * (P @ V)), steps=(by(axioms.VALUE), by(axioms.Q_VALUE))
 )
-BELLMAN = _in_any_mdp("bellman", "Bellman equation for V^π", Equal(V, M.T(pi, V)), steps=(by(axioms.VALUE),))
+BELLMAN = _in_any_mdp("bellman", "Bellman equation for V^π", Equal(V, M.T(pi, V)), steps=(by(axioms.VALUE), by(axioms.SERIES, {G: gamma * M.P_(pi)})))
 VALUE_BELOW = _in_any_mdp("value-below", "bounded rewards give bounded values", V <= high / (1 - gamma), r <= high)
 VALUE_ABOVE = _in_any_mdp("value-above", "bounded rewards give bounded values", V >= low / (1 - gamma), r >= low)
 OPTIMAL_VALUE = _in_any_mdp(
@@ -111,6 +118,15 @@ OPTIMAL_VALUE = _in_any_mdp(
     ),
 )
 OPTIMAL_IS_BEST = _in_any_mdp("optimal-is-best", "no policy beats V*", V <= M.V_star)
+
+_one_step_error = Max((s, a), abs((r - r_tilde + gamma * ((P - P_tilde) @ V))[s, a]))
+_optimal_error = _one_step_error.substitute({V: M.V_star})
+SIMULATION = _in_any_mdp(
+    "simulation", "simulation lemma", abs(V - M_tilde.V(pi)) <= _one_step_error / (1 - gamma)
+)
+OPTIMAL_SIMULATION = _in_any_mdp(
+    "optimal-simulation", "simulation lemma", abs(M.V_star - M_tilde.V_star) <= _optimal_error / (1 - gamma)
+)
 
 # Finite horizons
 
@@ -126,6 +142,9 @@ _IN_RANGE = "each stage left pays between 0 and 1"
 STAGE_RANGE = _at_every_stage("stage-range", _IN_RANGE, (_V_h >= 0) & (_V_h <= H + 1 - m))
 BEST_STAGE_RANGE = _at_every_stage("best-stage-range", _IN_RANGE, (_best_h >= 0) & (_best_h <= H + 1 - m))
 BEST_AT_EVERY_STAGE = _at_every_stage("best-at-every-stage", "no policy beats V*", _V_h <= _best_h, without=("unit-range",))
+
+_law = episodic.stage_state_occupancy(episodic.P, episodic.pi, rho, m)
+STAGE_LAW = _at_every_stage("stage-law", "d_h is a distribution", (_law >= 0) & rows_sum_to_one(_law))
 
 # Tails
 

@@ -8,7 +8,7 @@ from verify.proof.kernel import algebra
 from verify.proof.kernel.algebra import TRUE, both, implies, monomial, negation, times
 from verify.proof.kernel.binding import between, mean, substitute, sum_between
 from verify.proof.kernel.nodes import Declared, Node, Sort, node
-from verify.proof.kernel.rules import Theorem, maximiser, memberships
+from verify.proof.kernel.rules import Kernel, Theorem, maximiser, memberships
 
 COMPARISONS = {"zero": algebra.zero, "positive": algebra.positive, "nonnegative": algebra.nonnegative}
 
@@ -95,6 +95,11 @@ class Fact:
 
 def known(theorem: Theorem, reason: str = "") -> Fact:
     return Fact(theorem.statement, lambda: theorem, reason=reason)
+
+
+def plainly(kernel: Kernel, statement: Node, *guards: Node, reason: str = "") -> Fact:
+    """What is true by arithmetic alone."""
+    return Fact(statement, lambda: kernel.arithmetic(statement, None, *map(kernel.assume, guards)), guards, reason)
 
 
 def follows(goal: Node, first: Theorem, *more: Theorem) -> Theorem:

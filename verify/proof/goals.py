@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from theorems import lemmas
-from verify.proof.context import Context, Effort, is_discount, is_ground, is_scalar, without_discount
+from verify.proof.context import Context, Effort, OutOfWork, is_discount, is_ground, is_scalar, without_discount
 from verify.proof.facts import COMPARISONS, cut, follows
 from verify.proof.kernel.algebra import FALSE, TRUE, ZERO, at_most, both, monomial, negation, nonnegative, positive, scaled
 from verify.proof.kernel.binding import substitute
@@ -14,11 +14,11 @@ from verify.proof.library import cite, from_identity
 from verify.proof.saturation import Search
 from verify.proof.scalars import by_arithmetic, outermost, with_numbers
 from verify.proof.signs import Signs
-from verify.proof.strategies import STRATEGIES
+from verify.proof.strategies import strategies_for
 from verify.proof.tails import by_tail_bounds
 
 # How deep the direct search goes, and how many facts it gathers.
-_BRIEFLY, _AT_FIRST, _AT_LENGTH = (4, 30), (5, 50), (12, 160)
+_BRIEFLY, _AT_FIRST, _AT_LENGTH = (4, 30), (5, 50), (12, 200)
 _FEW_FACTS = 14
 
 
@@ -103,21 +103,23 @@ def _comparison(context: Context, goal: Node, effort: int) -> Theorem | None:
         with suppress(Refused):
             if (sign := Signs(context, context.index).at_least_zero(goal.args[0])) and not sign.guards:
                 return sign.theorem
-    strategies = STRATEGIES if effort > Effort.DIRECT and goal.kind in COMPARISONS else ()
-    if strategies and (found := by_tail_bounds(context, goal, effort - 1)):
+    attempt = context.attempt
+    strategies = strategies_for(goal) if effort > Effort.DIRECT and goal.kind in COMPARISONS else []
+    if effort > Effort.DIRECT and (found := by_tail_bounds(context, goal, effort - 1)):
         return found
     search = Search(context, goal)
-    if found := search.run(*(_BRIEFLY if effort == Effort.SIDE else _AT_FIRST)) or _nonlinear(context, goal, search):
+    if found := search.run(*(_AT_FIRST if effort else _BRIEFLY)) or _nonlinear(context, goal, search):
         return found
     for strategy in strategies:
-        if found := strategy(context, goal, effort - 1):
+        # No strategy may use up the work that is left for the others.
+        reserve = attempt.work_left // 3
+        attempt.work_left -= reserve
+        with suppress(OutOfWork, Refused):
+            found = strategy(context, goal, effort - 1)
+        attempt.work_left = max(attempt.work_left, 0) + reserve
+        if found:
             return found
-    if effort > Effort.SIDE and (found := search.run(*_AT_LENGTH)):
-        return found
-    if goal.kind == "zero" and effort > Effort.DIRECT:
-        halves = both(nonnegative(goal.args[0]), at_most(goal.args[0], ZERO))
-        return (found := show(context, halves, effort)) and follows(goal, found)
-    return None
+    return search.run(*_AT_LENGTH) if effort else None
 
 
 def _nonlinear(context: Context, goal: Node, search: Search) -> Theorem | None:

@@ -7,8 +7,8 @@ from theorems import axioms, lemmas
 from theorems.claim import Claim
 from verify.proof.context import Context, called, is_scalar
 from verify.proof.facts import Fact, follows, wildcard, wildcards_in
-from verify.proof.kernel.algebra import TRUE, atom_in, both, equal, indicator, minus, monomial, scaled
-from verify.proof.kernel.binding import entry, opened, substitute, table
+from verify.proof.kernel.algebra import ONE, TRUE, plus, atom_in, both, equal, indicator, minus, monomial, scaled
+from verify.proof.kernel.binding import opened, size_of, substitute, table
 from verify.proof.kernel.nodes import Node, Refused, below, fresh, node
 from verify.proof.kernel.rules import Theorem
 from verify.proof.kernel.sequent import reader_for, sizes_in
@@ -40,7 +40,7 @@ _ABOUT_DATA: dict[tuple[str, str], tuple[Claim, ...]] = {
     ("bandit", "R_t"): (axioms.TOWER, axioms.REWARD_RANGE),
     ("bandit", "mu"): (axioms.REWARD_RANGE,),
 }
-_ABOUT_STAGES = (lemmas.STAGE_RANGE, lemmas.BEST_STAGE_RANGE, lemmas.BEST_AT_EVERY_STAGE)
+_ABOUT_STAGES = (lemmas.STAGE_RANGE, lemmas.BEST_STAGE_RANGE, lemmas.BEST_AT_EVERY_STAGE, lemmas.STAGE_LAW)
 
 
 def conclusion_of(context: Context, claim: Claim, values: Named) -> Node:
@@ -134,11 +134,16 @@ def _head(word: Node) -> Node:
 class Library:
     def __init__(self, context: Context) -> None:
         self.context, self.seen = context, set[Node]()
+        self.values: list[Node] = []
         self.cited: set[object] = set()
         self.waiting: list[tuple[Claim, Named, set[Node]]] = []
 
     def consult(self, atom: Node) -> None:
         word = atom.args[0] if atom.kind == "entry" else atom
+        if atom.kind in ("sum", "range") and all(part.kind != "entry" for part in below(atom)) and not wildcards_in(atom):
+            if all(j.kind == "name" for j in atom.free):
+                count = size_of(atom.bound[0].label.sort) if atom.kind == "sum" else plus(atom.args[0], ONE)
+                self._file(lemmas.GAUSS, {"k": count})
         if word.kind not in ("call", "iterate", "name") or word in self.seen:
             return
         self.seen.add(word)
@@ -178,15 +183,26 @@ class Library:
             self._file(claim, values)
         if word.label != "value":
             return
-        policy = atom_in(values["pi"].args[0])
-        if policy and called(policy) == "optimal_policy" and policy.args[0].args == (*word.args[:2], word.args[3]):
+        if _is_optimal(word):
             self._file(lemmas.OPTIMAL_VALUE, {name: values[name] for name in PARAMETERS["optimal_policy"]})
         if word.label == "value":
             for claim in _RELATING["value"]:
                 self._wait(claim, values)
+            self._compare(word)
             for sign, bound in self.bounds_on(values["r"]):
                 claim, name = (lemmas.VALUE_ABOVE, "low") if sign > 0 else (lemmas.VALUE_BELOW, "high")
                 self._file(claim, {**values, name: bound})
+
+    def _compare(self, word: Node) -> None:
+        """With the values of the same policy in each other model, or of each model's own best."""
+        for other in self.values:
+            if word.args[:2] == other.args[:2] or word.args[3] is not other.args[3]:
+                continue
+            is_same_policy = word.args[2] is other.args[2]
+            for first, second in ((word, other), (other, word)) if is_same_policy or _is_optimal(word) and _is_optimal(other) else ():
+                values = dict(zip(("P", "r", "pi", "gamma", "P_tilde", "r_tilde"), (*first.args, *second.args), strict=False))
+                self._file(lemmas.SIMULATION if is_same_policy else lemmas.OPTIMAL_SIMULATION, values)
+        self.values.append(word)
 
     def bounds_on(self, entries: Node) -> Iterator[tuple[int, Node]]:
         """Numbers that every entry is known to be above (1) or below (-1)."""
@@ -213,7 +229,13 @@ class Library:
         for P, r, pi in product(by_rank[0], by_rank[1], by_rank[1]):
             for claim in _ABOUT_STAGES:
                 values = {"P": P, "r": r} if claim is lemmas.BEST_STAGE_RANGE else {"P": P, "r": r, "pi": pi}
+                values = {"P": P, "pi": pi} if claim is lemmas.STAGE_LAW else values
                 self._wait(claim, values)
+
+
+def _is_optimal(value: Node) -> bool:
+    policy = atom_in(value.args[2].args[0])
+    return bool(policy and called(policy) == "optimal_policy" and policy.args[0].args == (*value.args[:2], value.args[3]))
 
 
 def _common_factor(x: Node) -> Node:

@@ -60,18 +60,22 @@ def _views(atom: Node, taken: frozenset[Node]) -> Iterator[tuple[tuple[tuple[Nod
             yield tuple((j, *ends(j.label.sort)) for j in indices if j not in inner), sum_over(inner, body)
 
 
+def without(atoms: tuple[Node, ...], *removed: Node) -> tuple[Node, ...]:
+    left = list(atoms)
+    for atom in removed:
+        left.remove(atom)
+    return tuple(left)
+
+
 def occurrences(pattern: Sequence[Node], atoms: tuple[Node, ...]) -> Iterator[tuple[Values, tuple[Node, ...]]]:
     """Values for the wildcards that make the pattern's atoms some of these, and the atoms left over."""
     seen = []
     for values, rest in _among(pattern, atoms, {}):
-        chosen = list(atoms)
-        for atom in rest:
-            chosen.remove(atom)
         try:
             filled = substitute(monomial(*pattern), values)
         except Refused:
             continue
-        if filled.args == monomial(*chosen).args and values not in seen:
+        if filled.args == monomial(*without(atoms, *rest)).args and values not in seen:
             seen.append(values)
             yield values, rest
 

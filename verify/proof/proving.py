@@ -19,10 +19,11 @@ from verify.proof.kernel.rules import Kernel, Proof, Theorem
 from verify.proof.kernel.sequent import Given, reader_for
 from verify.proof.library import Library, cite
 from verify.proof.reasons import reason_for
+from verify.proof.squares import file_squares
 from verify.proof.unfolding import unfolded
 
 # For each line of a proof. It is about a thousand to the second.
-WORK = 1500
+WORK = 2400
 # Past this many symbols a formula is a computation, and not a step of an argument.
 _LARGEST_CLAIM = 2000
 
@@ -71,13 +72,13 @@ def _proved(kernel: Kernel, lemmas: Sequence[Claim]) -> Found | None:
             with suppress(Refused):
                 lines.append((step, cite(context, step.source, values, insisting=False)))
                 _learn(context, lines[-1][1])
-        elif theorem := _establish(context, _read(context, step)):
+        elif theorem := _establish(context, step, _read(context, step)):
             lines.append((step, theorem))
             _learn(context, theorem)
         else:
             return None
     attempt.work_left = WORK
-    if not (last := _establish(context, kernel.sequent.conclusion)):
+    if not (last := _establish(context, kernel.claim.conclusion, kernel.sequent.conclusion)):
         return None
     proof, used = kernel.conclude(last), set(last.history())
     lines = [*((step, theorem) for step, theorem in lines if theorem in used), (kernel.claim.conclusion, last)]
@@ -114,10 +115,14 @@ def _words(claim: Claim, given: Given) -> str:
     return "rewards are bounded" if named.name == "bounded" else "the assumptions"
 
 
-def _establish(context: Context, meaning: Meaning) -> Theorem | None:
+def _establish(context: Context, term: Term, meaning: Meaning) -> Theorem | None:
+    file_squares(context, term)
     if not (needs := context.side(meaning.needs) or show(context, meaning.needs, Effort.ONE_IDEA)):
         return None
     context.attempt.asides.add(needs)
+    for part in meaning.needs.args if meaning.needs.kind == "and" else [meaning.needs]:
+        if not is_scalar(part) and part.kind != "holds":
+            context.theorems.setdefault(part, follows(part, needs))
     goal, equivalences = unfolded(context, meaning.form)
     found = show(context, goal, Effort.FULL)
     return found and context.kernel.arithmetic(both(*meaning), None, found, needs, *equivalences)

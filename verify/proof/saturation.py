@@ -6,12 +6,13 @@ on, the cheapest first. Linear arithmetic then decides whether the bounds found 
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 from functools import lru_cache, partial
 from heapq import heappop, heappush
 from itertools import count, islice, product
 
-from verify.proof.context import Context, Index, Trigger, called, is_counter, is_ground, is_scalar
-from verify.proof.facts import COMPARISONS, Fact, known, term_of, wildcard, wildcards_in
+from verify.proof.context import Context, Index, Trigger, called, is_counter, is_ground, is_scalar, without_discount
+from verify.proof.facts import COMPARISONS, Fact, comparisons_in, known, term_of, wildcard, wildcards_in
 from verify.proof.kernel.algebra import (
     FALSE,
     ONE,
@@ -22,11 +23,13 @@ from verify.proof.kernel.algebra import (
     both,
     constant_in,
     equal,
+    indicator,
     minus,
     monomial,
     negation,
     nonnegative,
     plus,
+    polynomial,
     product_of,
     scaled,
     times,
@@ -37,7 +40,7 @@ from verify.proof.kernel.nodes import Node, Rational, Refused, Sort, below
 from verify.proof.kernel.rules import Theorem, maximiser, unrolled
 from verify.proof.library import generalised
 from verify.proof.linear import Picker
-from verify.proof.matching import Site, Values, sites_in
+from verify.proof.matching import Site, Values, sites_in, without
 from verify.proof.signs import Signs
 
 _MOST_GUESSES = 6
@@ -52,14 +55,20 @@ class Search:
         self.facts: dict[Node, Fact] = {}
         self.wanted: set[tuple[Node, int]] = set()
         self.queue: list[tuple[int, int, Callable[[int], object]]] = []
+        self.bounds: dict[tuple[Node, int], list[Fact]] = {}
+        self.weights: dict[tuple[Node, int], list[Fact]] = {}
+        self.rewrites = 0
         self.ticket = count()
         self.noticed: set[Node] = set()
         self.points: dict[Sort, list[Node]] = {}
         self.guessing: list[tuple[Fact, tuple[Node, ...], Site, Node, int, int, set[object]]] = []
         self.bulk = max([3, *(_bulk(part) for part in below(goal) if part.kind == "product")])
+        self.has_squares = any(part.kind == "product" and len(set(part.args)) < len(part.args) for part in map(_tables, below(goal)))
         self.level, self.asked = 0, -1
         self._notice(goal, is_written=True)
         self._want_all_of(goal, 0)
+        if goal.kind in COMPARISONS:
+            self._later(1, self._weigh, goal.args[0], 1)
         for statement, theorem in context.theorems.items():
             if not is_scalar(statement):
                 self._notice(statement, is_written=True, only_sizes=True)
@@ -70,12 +79,12 @@ class Search:
         """Search this far. It can be called again, to go further."""
         for level in range(self.level, depth + 1):
             self.level = level
-            while self.queue and self.queue[0][0] <= level and len(self.facts) < most_facts:
+            while self.queue and self.queue[0][0] <= level and len(self.facts) - self.rewrites < most_facts:
                 cost, _, task = heappop(self.queue)
                 task(cost)
                 if not (self.queue and self.queue[0][0] <= level):
                     self._guess()
-            is_last = level == depth or not self.queue or len(self.facts) >= most_facts
+            is_last = level == depth or not self.queue or len(self.facts) - self.rewrites >= most_facts
             if len(self.facts) > (self.asked if is_last else self.asked * 1.5 + 3):
                 self.asked = len(self.facts)
                 if found := self.picker.close(list(self.facts.values())):
@@ -122,6 +131,8 @@ class Search:
                 points.append(monomial(x))
         if x.kind == "max" and not only_sizes:
             self.index.add(self._largest(generalised(x, self.context.indices).args[0].args[0]))
+        if x.kind == "max" and is_written and not only_sizes and self.has_squares and x.args[2] is TRUE:
+            self._file_squared(x)
         if x.kind == "entry" and is_written and not only_sizes:
             self.context.attempt.consult(x)
         if x.kind == "sum" and is_written:
@@ -135,6 +146,12 @@ class Search:
         if x.kind not in ("call", "iterate", "argmax"):
             for arg in opened(x, self.context.indices)[1] if x.bound else x.args:
                 self._notice(arg, is_written, only_sizes)
+
+    def _file_squared(self, largest: Node) -> None:
+        """If |x| ≤ M, then x² ≤ M²."""
+        bounds = list(comparisons_in(self._largest(generalised(largest, self.context.indices).args[0].args[0])))
+        if len(bounds) == 3:
+            self.index.add(bounds[1].times(bounds[2]))
 
     def _largest(self, atom: Node) -> Fact:
         j = monomial(wildcard(atom.free, atom.bound[0].label.sort))
@@ -156,10 +173,13 @@ class Search:
         for site, trigger, values, rest in matched:
             # A row that sums to 1 is simply dropped, and the rest is looked at afresh.
             if trigger.is_rewrite and trigger.product.args[0].kind == "sum" and self._offer(trigger.fact, values, rest, site, wanted, direction, cost):
+                self.rewrites += 1
                 return
         for site, trigger, values, rest in matched:
             self._later(cost + _price(trigger, site, self.goal), self._offer, trigger.fact, values, rest, site, wanted, direction)
         for site in sites:
+            if direction > 0 and len(site.layers) == 1 and len(site.indices) == 1 and site.indices[0].label.sort:
+                self._later(cost + 4, self._offer_one_term, site, wanted)
             for fact, rest, price in self._by_kind(site, direction):
                 self._later(cost + price, self._offer, fact, {}, rest, site, wanted, direction)
             self._later(cost + 2, self._offer_products, site, wanted)
@@ -177,12 +197,24 @@ class Search:
         for fact, rest in self._products(site):
             self._offer(fact, {}, rest, site, wanted, 0, cost)
 
+    def _offer_one_term(self, site: Site, wanted: Node, cost: int) -> None:
+        """A sum of nonnegative terms is at least any one of them."""
+        (j,) = site.indices
+        if any(atom.kind == "sum" for atom in site.atoms) or len(site.atoms) > 2:
+            return
+        matched = [(trigger.fact.at(values), rest) for trigger, values, rest in self.index.matches(site.atoms)]
+        terms = [pair for pair in matched if pair[0].reason == "a square is nonnegative" and not wildcards_in(pair[0].statement)]
+        terms += [(sign, ()) for sign in [self.signs.of_product(site.atoms)] if sign]
+        for (fact, rest), point in product(terms, self.points.get(j.label.sort, [])[:2]):
+            elsewhere = self.signs.plainly(at_most(indicator(equal(monomial(j), point)), ONE), reason="a sum is at least each term")
+            self._offer(elsewhere.times(fact), {}, rest, site, wanted, 0, cost)
+
     def _points_away(self, fact: Fact, rest: tuple[Node, ...], site: Site, direction: int) -> bool:
         """Whether it is plain, before any multiplying, that the fact bounds the wrong side or cannot be scaled."""
         if fact.statement.kind == "zero" or not direction:
             return False
         inner = self._direction_within(rest, site, direction)
-        return not inner or inner * self.picker.slopes(fact.number).get(product_of(_less(site.atoms, *rest)), 0) < 0
+        return not inner or inner * self.picker.slopes(fact.number).get(product_of(without(site.atoms, *rest)), 0) < 0
 
     def _direction_within(self, rest: tuple[Node, ...], site: Site, direction: int) -> Rational:
         """Which way the matched factors must be bounded, or 0 if the others have no known sign."""
@@ -203,7 +235,7 @@ class Search:
             if self._points_away(fact, rest, site, direction):
                 return False
             if wildcards_in(fact.guarded):
-                self.guessing.append((fact, rest, site, wanted, direction, cost + 1, set()))
+                self.guessing.append((fact, rest, site, wanted, direction, cost + len(wildcards_in(fact.guarded)) + (len(fact.number.args) > 3), set()))
                 return False
             self.context.attempt.spend(1)
             if FALSE in fact.guards or not (bound := self.signs.wrapped(self.signs.times(fact, rest), site.layers)):
@@ -223,6 +255,11 @@ class Search:
 
     def _accept(self, fact: Fact, wanted: Node, direction: int, cost: int) -> None:
         self.facts.setdefault(fact.guarded, fact)
+        if fact.statement.kind != "zero" and direction:
+            self.bounds.setdefault((wanted, direction), []).append(fact)
+            for weight in self.weights.get((wanted, direction), ()):
+                self._later(cost, self._accept, fact.times(weight), wanted, 0)
+        self._later(cost + 1, self._weigh, fact.number, -1)
         slopes = self.picker.slopes(fact.number)
         sign = 1 if fact.statement.kind != "zero" or slopes.get(wanted, 0) * direction > 0 else -1
         for other, slope in slopes.items():
@@ -231,6 +268,28 @@ class Search:
         for guard in fact.guards:
             if not is_scalar(guard):
                 self._want_all_of(guard, cost + 1)
+
+    def _weigh(self, x: Node, sign: int, cost: int) -> None:
+        """Where a product has a coefficient such as H - h, its bounds are multiplied by the whole of that."""
+        groups: dict[Node, list[tuple[Node, Rational]]] = {}
+        for each, c in x.terms:
+            groups.setdefault(_tables(each), []).append((product_of(filter(is_scalar, each.args)), c))
+        for wanted, terms in groups.items():
+            if not wanted.args or len({without_discount(m) for m, _ in terms}) < 2 or len({c > 0 for _, c in terms}) < 2:
+                continue
+            weight = polynomial(terms)
+            weight = scaled(Fraction(1, abs(weight.label[0])), weight)
+            for direction in (1, -1):
+                statement = nonnegative(scaled(direction, weight))
+                key = wanted, direction * sign
+                if any(each.statement is statement for each in self.weights.get(key, ())):
+                    break
+                if theorem := self.context.side(statement):
+                    self.weights.setdefault(key, []).append(known(theorem))
+                    self._want(*key, cost)
+                    for fact in self.bounds.get(key, ()):
+                        self._later(cost, self._accept, fact.times(known(theorem)), wanted, 0)
+                    break
 
     def _guess(self) -> None:
         """Try the points that have been named, for indices that no match has fixed."""
@@ -261,14 +320,14 @@ class Search:
                     yield plainly(at_most(side, x), reason="triangle inequality"), rest, 1
                     yield plainly(at_most(x, side), nonnegative(side)), rest, 1
                 if atom in rest:
-                    yield plainly(equal(times(x, x), times(inside, inside))), _less(rest, atom), 1
+                    yield plainly(equal(times(x, x), times(inside, inside))), without(rest, atom), 1
             elif atom.kind == "sqrt" and atom in rest:
-                yield plainly(equal(times(x, x), inside), nonnegative(inside)), _less(rest, atom), 0
+                yield plainly(equal(times(x, x), inside), nonnegative(inside)), without(rest, atom), 0
             elif atom.kind == "reciprocal" and (rest or site.layers) and not (is_scalar(atom) and not site.layers):
                 for part in inside.args:
                     if part.args and all(each in rest for each in part.args):
                         fact = plainly(equal(times(x, inside), ONE), negation(zero(inside)))
-                        yield fact, _less(rest, *part.args), 1
+                        yield fact, without(rest, *part.args), 1
             elif atom.kind == "indicator" and (rest or site.layers):
                 yield plainly(at_most(x, ONE)), rest, 1
                 for part in inside.args[:1] if inside.kind in COMPARISONS else ():
@@ -309,7 +368,7 @@ class Search:
             if site.atoms.count(atom) > 1 and atom.kind in ("entry", "sum"):
                 bounds = self._bounds(atom)
                 for low, high in product(*([x for x in bounds if _slope(x, atom) * sign > 0] for sign in (1, -1))):
-                    yield low.times(high), _less(site.atoms, atom, atom)
+                    yield low.times(high), without(site.atoms, atom, atom)
         for trigger, values, rest in self.sizes_of_differences.matches(site.atoms) if site.layers else ():
             size = trigger.fact.at(values)
             if trigger.product.args[0].kind == "abs" or wildcards_in(size.statement):
@@ -317,7 +376,7 @@ class Search:
             for atom in dict.fromkeys(rest):
                 if any(j in trigger.fact.at(values).statement.free and j in atom.free for j in site.indices[:]):
                     for bound in self._bounds(atom):
-                        yield size.times(bound), _less(rest, atom)
+                        yield size.times(bound), without(rest, atom)
 
     def _bounds(self, atom: Node) -> list[Fact]:
         found = [trigger.fact.at(values) for trigger, values, _ in self.index.matches((atom,))]
@@ -340,15 +399,12 @@ def _bulk(x: Node) -> int:
     return sum(map(_bulk, x.args)) if x.kind == "product" else int(not is_scalar(x))
 
 
+def _tables(x: Node) -> Node:
+    return product_of(atom for atom in x.args if not is_scalar(atom)) if x.kind == "product" else x
+
+
 def _slope(fact: Fact, atom: Node) -> float:
     return float(sum(c for m, c in fact.number.terms if m.args == (atom,)))
-
-
-def _less(atoms: tuple[Node, ...], *removed: Node) -> tuple[Node, ...]:
-    left = list(atoms)
-    for atom in removed:
-        left.remove(atom)
-    return tuple(left)
 
 
 def _price(trigger: Trigger, site: Site, goal: Node) -> int:

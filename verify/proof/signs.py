@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import reduce
+from functools import partial, reduce
 
 from theorems import axioms
 from verify.proof.context import Context, Index, is_scalar
-from verify.proof.facts import Fact, known, term_of, wildcards_in
+from verify.proof.facts import Fact, known, plainly, term_of, wildcards_in
 from verify.proof.kernel import algebra
 from verify.proof.kernel.algebra import (
     NEVER_NEGATIVE,
@@ -36,11 +36,7 @@ class Signs:
 
     def __init__(self, context: Context, index: Index) -> None:
         self.context, self.kernel, self.index = context, context.kernel, index
-
-    def plainly(self, statement: Node, *guards: Node, reason: str = "") -> Fact:
-        """What is true by arithmetic alone."""
-        kernel = self.kernel
-        return Fact(statement, lambda: kernel.arithmetic(statement, None, *map(kernel.assume, guards)), guards, reason)
+        self.plainly = partial(plainly, self.kernel)
 
     def times(self, fact: Fact, atoms: Sequence[Node]) -> Fact | None:
         """The fact, times the product of these atoms or times its negative: whichever keeps it true."""

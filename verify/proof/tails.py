@@ -65,7 +65,7 @@ def by_tail_bounds(context: Context, goal: Node, effort: int) -> Theorem | None:
         return None
     chances, budget = [], ZERO
     for product, coefficient in goal.args[0].terms:
-        if event := _event_in(product):
+        if event := event_in(product):
             chances.append((event if coefficient < 0 else negation(event), abs(coefficient)))
             budget = plus(budget, number(max(coefficient, 0)))
         else:
@@ -81,7 +81,7 @@ def by_tail_bounds(context: Context, goal: Node, effort: int) -> Theorem | None:
     return follows(goal, *theorems)
 
 
-def _event_in(product: Node) -> Node | None:
+def event_in(product: Node) -> Node | None:
     if len(product.args) != 1 or product.args[0].kind != "mean":
         return None
     factors = product.args[0].args[0].args[0].args

@@ -100,7 +100,7 @@ def _times(x: Node, y: Node) -> Node:
     return polynomial((_product(m.args + n.args), c * d) for m, c in x.terms for n, d in y.terms)
 
 
-def _factored(x: Node) -> tuple[Rational, list[Node], Node]:
+def factored(x: Node) -> tuple[Rational, list[Node], Node]:
     """A nonzero x as a number, times atoms that divide all its terms, times the rest."""
     common: list[Node] = []
     rests = [list(product.args) for product in x.args]
@@ -116,16 +116,22 @@ def _factored(x: Node) -> tuple[Rational, list[Node], Node]:
 def reciprocal(x: Node) -> Node:
     if x is ZERO:
         return ZERO
-    lead, common, rest = _factored(x)
-    parts = [a.args[0] if a.kind == "reciprocal" else monomial(node("reciprocal", monomial(a))) for a in common]
+    lead, common, rest = factored(x)
+    parts = map(_reciprocal_of, common)
     last = ONE if rest is ONE else monomial(node("reciprocal", rest))
     return scaled(Fraction(1, lead), times(*parts, last))
+
+
+def _reciprocal_of(atom: Node) -> Node:
+    if atom.kind == "exp":
+        return exp(scaled(-1, atom.args[0]))
+    return atom.args[0] if atom.kind == "reciprocal" else monomial(node("reciprocal", monomial(atom)))
 
 
 def absolute(x: Node) -> Node:
     if x is ZERO:
         return ZERO
-    lead, common, rest = _factored(x)
+    lead, common, rest = factored(x)
     parts = [a if a.kind in NEVER_NEGATIVE or _is_size(a) else node("abs", monomial(a)) for a in common]
     return scaled(abs(lead), monomial(*parts, *([] if rest is ONE else [node("abs", rest)])))
 

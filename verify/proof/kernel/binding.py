@@ -184,11 +184,12 @@ def _named_sum(indices: list[Node], atoms: list[Node]) -> Node:
 
 
 def sum_between(j: Node, low: Node, high: Node, body: Node) -> Node:
+    if j.label.sort and ends(j.label.sort) == (low, high):
+        return sum_over([j], body)
     j, (body,) = _ranging(j, low, high, body)
     if sort := j.label.sort:
-        # A sum of x(j + 1) from 0 is written as a sum of x(j) from 1.
-        following = plus(monomial(j), ONE)
-        if sort.first == 0 and any(part.kind == "entry" and following in part.args for part in below(body)):
+        # Such a sum counts from 1, unless it picks entries from 0.
+        if sort.first == 0 and not any(part.kind == "entry" and monomial(j) in part.args for part in below(body)):
             shifted = fresh(body.free, Sort(1, sort.size))
             j, body = shifted, substitute(body, {j: minus(monomial(shifted), ONE)})
         return sum_over([j], body)

@@ -115,7 +115,7 @@ class Reader:
             self.known[term] = self._read(term)
         return self.known[term]
 
-    def _with(self, values: Mapping[Term, Node]) -> "Reader":
+    def within(self, values: Mapping[Term, Node]) -> "Reader":
         return Reader(self.sizes, {**self.values, **values}, calls=self.calls)
 
     def _taken(self, term: Term) -> set[Node]:
@@ -149,7 +149,7 @@ class Reader:
                 return self._reduce(term)
             case Table():
                 j = fresh(self._taken(term), sort_of_set(term.type.axes[0]))
-                form, needs = self._with({term.args[0]: monomial(j)}).read(term.body)
+                form, needs = self.within({term.args[0]: monomial(j)}).read(term.body)
                 return Meaning(table([j], form), for_all(j, needs))
             case Iterate() if not term.is_infinite:
                 return self._iterate(term)
@@ -195,7 +195,7 @@ class Reader:
     def _reduce(self, term: Reduce) -> Meaning:
         (low, low_needs), (high, high_needs) = map(self.read, term.outside)
         j = fresh(self._taken(term), sort_between(low, high))
-        (where, where_needs), (body, body_needs) = map(self._with({term.args[0]: monomial(j)}).read, term.inside)
+        (where, where_needs), (body, body_needs) = map(self.within({term.args[0]: monomial(j)}).read, term.inside)
         in_range = between(low, monomial(j), high)
         needs = for_all(j, implies(in_range, both(where_needs, implies(where, body_needs))))
         needs = both(low_needs, high_needs, needs)
@@ -224,10 +224,10 @@ class Reader:
         # The state counts as a real number, and as fixed, so that nothing is assumed of it.
         state = fresh(taken, type=Type(axes=term.type.axes))
         k = fresh(taken)
-        if term.type.random and any(part.label in (Op.EXPECTATION, Op.PROBABILITY) for part in _within(term.body)):
+        if term.type.random and any(part.label in (Op.EXPECTATION, Op.PROBABILITY) for part in _unfolded_parts(term.body)):
             raise Refused("the prover has no rules for expectations inside a random recursion")
         names = {term.args[0]: tabulated(value_of(state), term.type), term.args[1]: monomial(k)}
-        step, step_needs = self._with(names).read(term.body)
+        step, step_needs = self.within(names).read(term.body)
         if state in step_needs.free:
             raise Refused("whether this recursion has a value depends on its own iterates")
         step_needs = for_all(k, implies(between(ZERO, monomial(k), minus(count, ONE)), step_needs))
@@ -235,9 +235,9 @@ class Reader:
         return Meaning(tabulated(iterate(state, k, step, start, count), term.type), needs)
 
 
-def _within(term: Term) -> list[Term]:
+def _unfolded_parts(term: Term) -> list[Term]:
     parts = list(term.walk())
-    return parts + [inner for part in parts if isinstance(part, Call) for inner in _within(part.unfolded)]
+    return parts + [inner for part in parts if isinstance(part, Call) for inner in _unfolded_parts(part.unfolded)]
 
 
 def _geometric(ratio: Node, type: Type) -> Meaning:
