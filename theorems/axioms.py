@@ -37,7 +37,11 @@ from theorems.vocabulary.optimal import greedy
 from theorems.vocabulary.samples import N, P_hat, X, i, mu, r_hat, sigma2
 
 x, y, z, c = (Variable(name) for name in "xyzc")
-low, high, rate = Variable("low", latex="l"), Variable("high", latex="u"), Variable("lambda", latex=r"\lambda")
+low, high, rate = (
+    Variable("low", latex="l"),
+    Variable("high", latex="u"),
+    Variable("lambda", latex=r"\lambda"),
+)
 f, g, Q = Variable("f", PER_STATE), Variable("g", PER_STATE), Variable("Q", PER_PAIR)
 terms = Variable("terms", REAL.over(Samples), "x")
 G, B = (Variable(name, REAL.over(States, States)) for name in "GB")
@@ -46,7 +50,9 @@ m, j = Variable("count", INTEGER, "m"), index("j", Samples)
 I = identity()  # noqa: E741 (the textbook's name)
 
 
-def fact(name: str, words: str, conclusion: Term, *given: Term, setting: Setting = ALGEBRA, **more: object) -> Claim:
+def fact(
+    name: str, words: str, conclusion: Term, *given: Term, setting: Setting = ALGEBRA, **more: object
+) -> Claim:
     premises = (Assumption("premises", *given),) if given else ()
     return Claim(name, setting, conclusion, premises, words=words, **more)  # type: ignore[arg-type]
 
@@ -77,17 +83,23 @@ BUILT_IN = {
         "expectations", "expectations are linear and keep order", E(c * c * Y + x) <= c * c * E(Z) + x, Y <= Z
     ),
     "largest": fact("largest", "a maximum is at least each term", ForAll(s, f[s] <= Max(s_next, f[s_next]))),
-    "attained": fact("attained", "a maximum is one of its terms", Exists(s, Equal(f[s], Max(s_next, f[s_next])))),
+    "attained": fact(
+        "attained", "a maximum is one of its terms", Exists(s, Equal(f[s], Max(s_next, f[s_next])))
+    ),
 }
 
 # Exponentials, logarithms and powers
 
-EXP_INCREASES = fact("exp-increases", "exp is increasing", Iff(x <= y, exp(x) <= exp(y)) & Iff(x < y, exp(x) < exp(y)))
+EXP_INCREASES = fact(
+    "exp-increases", "exp is increasing", Iff(x <= y, exp(x) <= exp(y)) & Iff(x < y, exp(x) < exp(y))
+)
 EXP_OF_SUM = fact("exp-of-sum", "exp of a sum is a product", Equal(exp(x + y), exp(x) * exp(y)))
 EXP_CONVEX = fact("exp-convex", "1 + x ≤ exp(x)", Equal(x, 0) | (exp(x) > 1 + x))
 EXP_OF_LOG = fact("exp-of-log", "log is the inverse of exp", Equal(exp(log(x)), x), x > 0)
 REAL_POWER = fact("real-power", "a power is an exponential", Equal(x**y, exp(y * log(x))), x > 0)
-NEXT_POWER = fact("next-power", "rules of powers", Equal(x ** (k + 1), x * x**k) & Implies(Equal(k, 0), Equal(x**k, 1)))
+NEXT_POWER = fact(
+    "next-power", "rules of powers", Equal(x ** (k + 1), x * x**k) & Implies(Equal(k, 0), Equal(x**k, 1))
+)
 
 # Matrices
 
@@ -134,8 +146,8 @@ HOEFFDING_LEMMA = fact(
     "hoeffding-lemma",
     "Hoeffding's lemma",
     E(exp(rate * (Y - E(Y)))) <= exp(rate**2 * (high - low) ** 2 / 8),
-    Y >= low,
-    Y <= high,
+    low <= Y,
+    high >= Y,
 )
 SAMPLE_LAW = fact(
     "sample-law",
@@ -186,7 +198,9 @@ REWARD_AVERAGES = fact(
 NEXT_STATE_AVERAGES = fact(
     "next-state-averages",
     "Hoeffding's lemma for each of a pair's independent next states",
-    ForAll((s, a), E(exp(rate * ((P_hat - P) @ f)[s, a])) <= exp(rate**2 * (high - low) ** 2 / (8 * N[s, a]))),
+    ForAll(
+        (s, a), E(exp(rate * ((P_hat - P) @ f)[s, a])) <= exp(rate**2 * (high - low) ** 2 / (8 * N[s, a]))
+    ),
     f >= low,
     f <= high,
     setting=GENERATIVE,
@@ -198,7 +212,10 @@ _is_pulled = Equal(bandits.chosen[_t], _arm)
 TOWER = fact(
     "tower",
     "the tower rule: given the arm, a reward has that arm's mean",
-    ForAll((_t, _arm), Equal(E(bandits.received[_t] * Indicator(_is_pulled)), bandits.means[_arm] * Pr(_is_pulled)))
+    ForAll(
+        (_t, _arm),
+        Equal(E(bandits.received[_t] * Indicator(_is_pulled)), bandits.means[_arm] * Pr(_is_pulled)),
+    )
     & ForAll(_t, Equal(E(bandits.received[_t]), E(bandits.means[bandits.chosen[_t]]))),
     setting=BANDIT,
     without=("unit-range", "independent-arms"),

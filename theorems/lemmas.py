@@ -1,17 +1,32 @@
-"""What the prover knows by heart. None is taken on trust: each is proved from the axioms and those above it."""
+"""What the prover knows by heart. Each is proved from the axioms and from the lemmas above it."""
 
 from theorems import axioms
-from theorems.axioms import G, I, Y, c, f, fact, high, is_small, low, m, rate, series, x, y, z
+from theorems.axioms import G, I, Y, c, fact, high, is_small, low, m, rate, series, x, y, z
 from theorems.claim import Claim, by
-from theorems.language import INTEGER, Variable, E, Equal, Finite, ForAll, Iff, Implies, Max, Pr, Sum, Term, exp, inverse, log
-from theorems.settings import EPISODIC, GENERATIVE, MDP, SAMPLES
+from theorems.language import (
+    INTEGER,
+    E,
+    Equal,
+    Finite,
+    ForAll,
+    Iff,
+    Implies,
+    Max,
+    Pr,
+    Sum,
+    Term,
+    Variable,
+    exp,
+    inverse,
+    log,
+)
+from theorems.settings import EPISODIC, MDP, SAMPLES
 from theorems.vocabulary import episodic
-from theorems.vocabulary.common import H, a, gamma, h, k, n, s, s_next
+from theorems.vocabulary.common import H, a, gamma, k, n, s, s_next
 from theorems.vocabulary.mdp import P, P_tilde, pi, r, r_tilde, rho
 from theorems.vocabulary.model import M, M_tilde
 from theorems.vocabulary.norms import invertible, rows_sum_to_one
-from theorems.vocabulary.optimal import greedy
-from theorems.vocabulary.samples import N, P_hat, X, i, mu, prefix_mean, r_hat, sigma2
+from theorems.vocabulary.samples import X, i, mu, sigma2
 
 # Logarithms and powers
 
@@ -50,14 +65,17 @@ LOG_OF_PRODUCT = fact(
     ),
 )
 POWER_RANGE = fact(
-    "power-range", "a power of a number in [0, 1] lies in [0, 1]", Implies(x >= 0, x**k >= 0) & Implies((x >= 0) & (x <= 1), x**k <= 1)
+    "power-range",
+    "a power of a number in [0, 1] lies in [0, 1]",
+    Implies(x >= 0, x**k >= 0) & Implies((x >= 0) & (x <= 1), x**k <= 1),
 )
 
 _j = Variable("j", INTEGER)
 GAUSS = fact(
     "gauss",
     "the sums of the first integers and of their squares",
-    Equal(Sum(_j, _j, over=(1, k)), k * (k + 1) / 2) & Equal(Sum(_j, _j**2, over=(1, k)), k * (k + 1) * (2 * k + 1) / 6),
+    Equal(Sum(_j, _j, over=(1, k)), k * (k + 1) / 2)
+    & Equal(Sum(_j, _j**2, over=(1, k)), k * (k + 1) * (2 * k + 1) / 6),
 )
 
 # Matrices
@@ -77,7 +95,9 @@ INVERSE_IS_SERIES = fact(
     is_small(G),
     steps=(by(axioms.SERIES), by(axioms.INVERSE, {G: I - G, axioms.B: series(G)})),
 )
-SERIES_NONNEGATIVE = fact("series-nonnegative", "the Neumann series has no negative term", series(G) >= 0, *_SCALED_LAW)
+SERIES_NONNEGATIVE = fact(
+    "series-nonnegative", "the Neumann series has no negative term", series(G) >= 0, *_SCALED_LAW
+)
 SERIES_ROWS = fact(
     "series-rows",
     "geometric series",
@@ -87,7 +107,7 @@ SERIES_ROWS = fact(
 POWERS_ARE_STOCHASTIC = fact(
     "stochastic-powers",
     "a power of a stochastic matrix is stochastic",
-    ForAll(m, (G**m >= 0) & rows_sum_to_one(G**m), over=(0, k)),
+    Implies(m >= 0, (G**m >= 0) & rows_sum_to_one(G**m)),
     G >= 0,
     rows_sum_to_one(G),
 )
@@ -102,11 +122,23 @@ def _in_any_mdp(name: str, words: str, conclusion: Term, *given: Term, **more: o
 V, Q = M.V(pi), M.Q(pi)
 CONVERGES = _in_any_mdp("converges", "the discounted series converges", Finite(V))
 Q_FROM_V = _in_any_mdp(
-    "q-from-v", "Bellman equation for Q", Equal(Q, r + gamma * (P @ V)), steps=(by(axioms.VALUE), by(axioms.Q_VALUE))
+    "q-from-v",
+    "Bellman equation for Q",
+    Equal(Q, r + gamma * (P @ V)),
+    steps=(by(axioms.VALUE), by(axioms.Q_VALUE)),
 )
-BELLMAN = _in_any_mdp("bellman", "Bellman equation for V^π", Equal(V, M.T(pi, V)), steps=(by(axioms.VALUE), by(axioms.SERIES, {G: gamma * M.P_(pi)})))
-VALUE_BELOW = _in_any_mdp("value-below", "bounded rewards give bounded values", V <= high / (1 - gamma), r <= high)
-VALUE_ABOVE = _in_any_mdp("value-above", "bounded rewards give bounded values", V >= low / (1 - gamma), r >= low)
+BELLMAN = _in_any_mdp(
+    "bellman",
+    "Bellman equation for V^π",
+    Equal(V, M.T(pi, V)),
+    steps=(by(axioms.VALUE), by(axioms.SERIES, {G: gamma * M.P_(pi)})),
+)
+VALUE_BELOW = _in_any_mdp(
+    "value-below", "bounded rewards give bounded values", high / (1 - gamma) >= V, r <= high
+)
+VALUE_ABOVE = _in_any_mdp(
+    "value-above", "bounded rewards give bounded values", low / (1 - gamma) <= V, r >= low
+)
 OPTIMAL_VALUE = _in_any_mdp(
     "optimal-value",
     "Bellman optimality equation",
@@ -117,7 +149,7 @@ OPTIMAL_VALUE = _in_any_mdp(
         Equal(M.V_star, M.T_star(M.V_star)),
     ),
 )
-OPTIMAL_IS_BEST = _in_any_mdp("optimal-is-best", "no policy beats V*", V <= M.V_star)
+OPTIMAL_IS_BEST = _in_any_mdp("optimal-is-best", "no policy beats V*", M.V_star >= V)
 
 _one_step_error = Max((s, a), abs((r - r_tilde + gamma * ((P - P_tilde) @ V))[s, a]))
 _optimal_error = _one_step_error.substitute({V: M.V_star})
@@ -141,7 +173,9 @@ def _at_every_stage(name: str, words: str, statement: Term, **more: object) -> C
 _IN_RANGE = "each stage left pays between 0 and 1"
 STAGE_RANGE = _at_every_stage("stage-range", _IN_RANGE, (_V_h >= 0) & (_V_h <= H + 1 - m))
 BEST_STAGE_RANGE = _at_every_stage("best-stage-range", _IN_RANGE, (_best_h >= 0) & (_best_h <= H + 1 - m))
-BEST_AT_EVERY_STAGE = _at_every_stage("best-at-every-stage", "no policy beats V*", _V_h <= _best_h, without=("unit-range",))
+BEST_AT_EVERY_STAGE = _at_every_stage(
+    "best-at-every-stage", "no policy beats V*", _V_h <= _best_h, without=("unit-range",)
+)
 
 _law = episodic.stage_state_occupancy(episodic.P, episodic.pi, rho, m)
 STAGE_LAW = _at_every_stage("stage-law", "d_h is a distribution", (_law >= 0) & rows_sum_to_one(_law))
@@ -151,13 +185,13 @@ STAGE_LAW = _at_every_stage("stage-law", "d_h is a distribution", (_law >= 0) & 
 CHERNOFF = fact(
     "chernoff",
     "Chernoff's method",
-    Pr(Y >= x) <= exp(-(x**2) / (2 * c)),
+    Pr(x <= Y) <= exp(-(x**2) / (2 * c)),
     x >= 0,
     c > 0,
     E(exp(x / c * Y)) <= exp(x**2 / (2 * c)),
     steps=(
         by(axioms.EXP_INCREASES, {x: x**2 / c, y: x / c * Y}),
-        exp(x**2 / c) * Pr(Y >= x) <= E(exp(x / c * Y)),
+        exp(x**2 / c) * Pr(x <= Y) <= E(exp(x / c * Y)),
         by(axioms.EXP_OF_SUM, {x: x**2 / c, y: -(x**2) / (2 * c)}),
     ),
 )

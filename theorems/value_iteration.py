@@ -15,6 +15,7 @@ from theorems.language import (
     Indicator,
     Iterate,
     Number,
+    Sum,
     Table,
     Term,
     Variable,
@@ -143,6 +144,10 @@ GREEDY_LOSS = Result(
             loss <= 2 / (1 - gamma) * q_error,
             (is_greedy(pi, Q),),
             twins=(Twin(2 / (1 - gamma) * q_error, numerics.greedy_q_loss_bound, (gamma, q_error)),),
+            steps=(
+                ForAll(s, M.V_star[s] - Sum(a, pi[s, a] * M.Q_star[s, a]) <= 2 * q_error),
+                M.V_star - M.V(pi) <= 2 / (1 - gamma) * q_error,
+            ),
         ),
     ),
     proof="T^π and T* agree on U. Compare each with its own fixed point, by contraction.",

@@ -17,7 +17,7 @@ class Account:
     """The last of `lines` is the claim's conclusion.
 
     Attributes:
-        lemmas: Each claim that the proof cites, however indirectly, with its own lines. Earlier ones come first.
+        lemmas: Each claim that it cites, however indirectly, with its own lines. Earlier ones come first.
         axioms: Those that it and its lemmas rest on.
         assumptions: The names of those of the claim's assumptions that it may use.
         inferences: How many the kernel checked, those of the lemmas included.
@@ -32,6 +32,15 @@ class Account:
     @property
     def reason(self) -> str:
         """For a step that is proved in one line, that line's reason."""
-        return self.lines[-1].reason if len(self.lines) == 1 else "; ".join(dict.fromkeys(
-            part for line in self.lines for part in line.reason.split("; ") if not part.startswith("line ")
-        ))
+        return (
+            self.lines[-1].reason
+            if len(self.lines) == 1
+            else "; ".join(
+                dict.fromkeys(
+                    part
+                    for line in self.lines
+                    for part in line.reason.split("; ")
+                    if not part.startswith("line ")
+                )
+            )
+        )

@@ -112,7 +112,10 @@ def _triggers_of(fact: Fact) -> list[Trigger]:
             word = min(folded, key=lambda each: _UNFOLD_FIRST.index(called(each.args[0]))).args[0].args[0]
             tables = [each for each in tables if word in below(each)]
     # A bound that holds at every index says little about the scalars in it.
-    return [Trigger(fact, each, False) for each in (tables if tables and (fact.sources or wildcards_in(fact.statement)) else products)]
+    return [
+        Trigger(fact, each, False)
+        for each in (tables if tables and (fact.sources or wildcards_in(fact.statement)) else products)
+    ]
 
 
 _UNFOLD_FIRST = ["inverse", "q_value", "series", "optimal_policy", "value", "greedy", "numbered_policy"]
@@ -157,7 +160,9 @@ def is_ground(statement: Node) -> bool:
 class Context:
     """Theorems in force, and the indices that have been fixed."""
 
-    def __init__(self, attempt: Attempt, parent: "Context | None" = None, indices: Sequence[Node] = ()) -> None:
+    def __init__(
+        self, attempt: Attempt, parent: "Context | None" = None, indices: Sequence[Node] = ()
+    ) -> None:
         self.attempt, self.kernel, self.parent = attempt, attempt.kernel, parent
         self.indices: frozenset[Node] = frozenset(indices).union(parent.indices if parent else ())
         self.theorems: dict[Node, Theorem] = dict(parent.theorems) if parent else {}
@@ -186,25 +191,37 @@ class Context:
             self.attempt.asides.add(found)
         return found
 
+    def has_fixed(self, x: Node) -> bool:
+        """Whether every index that is free in x is one of this context's."""
+        return all(j.kind != "index" or j in self.indices for j in x.free)
+
     def with_index(self, sort: Sort | None, near: Node) -> tuple["Context", Node]:
         j = fresh(self.indices | near.free, sort)
         return Context(self.attempt, self, [j]), j
 
     def supposing(self, *hypotheses: Node, reason: str = "") -> "Context":
-        inner = Context(self.attempt, self, [j for each in hypotheses for j in each.free if j.kind == "index"])
+        inner = Context(
+            self.attempt, self, [j for each in hypotheses for j in each.free if j.kind == "index"]
+        )
         for each in hypotheses:
             inner.learn(self.kernel.assume(each), reason)
         return inner
 
     @cached_property
     def scalars(self) -> list[Theorem]:
-        return [each for statement, each in self.theorems.items() if statement.kind != "and" and is_scalar(statement)]
+        return [
+            each
+            for statement, each in self.theorems.items()
+            if statement.kind != "and" and is_scalar(statement)
+        ]
 
     def about(self, *statements: Node, among: Sequence[Theorem] | None = None) -> list[Theorem]:
         """The scalar theorems that share a variable with these statements, directly or through each other."""
         names = {name for statement in statements for name in names_in(statement)}
         left, found = list(self.scalars if among is None else among), list[Theorem]()
-        while near := [each for each in left if not names.isdisjoint(names_in(each.statement)) or not each.statement.free]:
+        while near := [
+            each for each in left if not names.isdisjoint(names_in(each.statement)) or not each.statement.free
+        ]:
             found += near
             left = [each for each in left if each not in near]
             names.update(name for each in near for name in names_in(each.statement))

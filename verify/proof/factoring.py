@@ -13,7 +13,12 @@ _LARGEST_FACTORED = 10**12
 
 
 def _atoms(x: Node) -> list[Node]:
-    found = [each for m in x.args for a in m.args for each in (_atoms(a.args[0]) if a.kind == "reciprocal" else [a])]
+    found = [
+        each
+        for m in x.args
+        for a in m.args
+        for each in (_atoms(a.args[0]) if a.kind == "reciprocal" else [a])
+    ]
     return list(dict.fromkeys(found))
 
 

@@ -53,7 +53,9 @@ class Fact:
 
     def hence(self, statement: Node, *others: "Fact") -> "Fact":
         """What follows by arithmetic."""
-        return self.then(statement, lambda own: follows(statement, own, *(x.theorem for x in others)), *others)
+        return self.then(
+            statement, lambda own: follows(statement, own, *(x.theorem for x in others)), *others
+        )
 
     def at(self, values: Mapping[Node, Node]) -> "Fact":
         if not values:
@@ -75,7 +77,9 @@ class Fact:
     def added_up(self, j: Node, low: Node, high: Node) -> "Fact":
         if self.statement is TRUE:
             return self
-        kind = "nonnegative" if self.statement.kind == "positive" and not j.label.sort else self.statement.kind
+        kind = (
+            "nonnegative" if self.statement.kind == "positive" and not j.label.sort else self.statement.kind
+        )
         statement = COMPARISONS[kind](sum_between(j, low, high, self.number))
         found = self.then(statement, lambda own: own.kernel.add_up(j, low, high, own))
         found.guards = tuple(guard for guard in self.guards if guard is not between(low, monomial(j), high))
@@ -84,12 +88,16 @@ class Fact:
     def averaged(self) -> "Fact":
         if self.statement is TRUE:
             return self
-        return self.then(COMPARISONS[self.statement.kind](mean(self.number)), lambda own: own.kernel.average(own))
+        return self.then(
+            COMPARISONS[self.statement.kind](mean(self.number)), lambda own: own.kernel.average(own)
+        )
 
     def without(self, guard: Node, proof: "Fact") -> "Fact":
         """With one guard proved, and the guards of that proof in its place."""
         found = self.then(self.statement, lambda own: cut(own, guard, proof.theorem), proof)
-        found.guards = tuple(dict.fromkeys([*(each for each in self.guards if each is not guard), *proof.guards]))
+        found.guards = tuple(
+            dict.fromkeys([*(each for each in self.guards if each is not guard), *proof.guards])
+        )
         return found
 
 
@@ -99,7 +107,9 @@ def known(theorem: Theorem, reason: str = "") -> Fact:
 
 def plainly(kernel: Kernel, statement: Node, *guards: Node, reason: str = "") -> Fact:
     """What is true by arithmetic alone."""
-    return Fact(statement, lambda: kernel.arithmetic(statement, None, *map(kernel.assume, guards)), guards, reason)
+    return Fact(
+        statement, lambda: kernel.arithmetic(statement, None, *map(kernel.assume, guards)), guards, reason
+    )
 
 
 def follows(goal: Node, first: Theorem, *more: Theorem) -> Theorem:
@@ -115,7 +125,9 @@ def cut(theorem: Theorem, hypothesis: Node, proof: Theorem) -> Theorem:
 def wildcard(near: frozenset[Node], sort: Sort | None) -> Node:
     """An index that stands for any value in a pattern. No goal has one."""
     number = 0
-    while (found := node("index", label=Declared(f"?{sort.size if sort else ''}{number}", sort=sort))) in near:
+    while (
+        found := node("index", label=Declared(f"?{sort.size if sort else ''}{number}", sort=sort))
+    ) in near:
         number += 1
     return found
 
@@ -135,7 +147,9 @@ def comparisons_in(fact: Fact) -> Iterator[Fact]:
         for part in statement.args:
             yield from comparisons_in(fact.hence(part))
     elif statement.kind == "all":
-        j = wildcard(statement.free.union(*(guard.free for guard in fact.guards)), statement.bound[0].label.sort)
+        j = wildcard(
+            statement.free.union(*(guard.free for guard in fact.guards)), statement.bound[0].label.sort
+        )
         body = substitute(statement.args[0], {statement.bound[0]: monomial(j)})
         yield from comparisons_in(fact.then(body, lambda own: own.kernel.specialise(own, j)))
     elif statement.kind == "or":
@@ -169,7 +183,9 @@ def _loosened(fact: Fact) -> Iterator[Fact]:
         for sign in (1, -1):
             yield from comparisons_in(fact.hence(with_term(algebra.scaled(sign, atom.args[0]))))
     elif atom.args[2] is TRUE and atom.bound[0].label.sort:
-        j = monomial(wildcard(fact.statement.free.union(*(g.free for g in fact.guards)), atom.bound[0].label.sort))
+        j = monomial(
+            wildcard(fact.statement.free.union(*(g.free for g in fact.guards)), atom.bound[0].label.sort)
+        )
         statement = with_term(term_of(atom, j))
         yield from comparisons_in(
             fact.then(statement, lambda own: follows(statement, own, own.kernel.largest(atom, j)))

@@ -1,18 +1,25 @@
 """Taking a goal apart, and choosing how to attack what is left."""
 
-from collections.abc import Callable
 from contextlib import suppress
 
 from theorems import lemmas
-from verify.proof.context import Context, Effort, OutOfWork, is_discount, is_ground, is_scalar, without_discount
-from verify.proof.facts import COMPARISONS, cut, follows
-from verify.proof.kernel.algebra import FALSE, TRUE, ZERO, at_most, both, monomial, negation, nonnegative, positive, scaled
+from verify.proof.context import (
+    Context,
+    Effort,
+    OutOfWork,
+    is_discount,
+    is_ground,
+    is_scalar,
+    without_discount,
+)
+from verify.proof.facts import COMPARISONS, follows
+from verify.proof.kernel.algebra import FALSE, monomial, negation, positive, scaled
 from verify.proof.kernel.binding import substitute
 from verify.proof.kernel.nodes import Node, Refused, below
 from verify.proof.kernel.rules import Theorem, is_evident
 from verify.proof.library import cite, from_identity
 from verify.proof.saturation import Search
-from verify.proof.scalars import by_arithmetic, outermost, with_numbers
+from verify.proof.scalars import outermost, with_numbers
 from verify.proof.signs import Signs
 from verify.proof.strategies import strategies_for
 from verify.proof.tails import by_tail_bounds
@@ -110,6 +117,9 @@ def _comparison(context: Context, goal: Node, effort: int) -> Theorem | None:
     search = Search(context, goal)
     if found := search.run(*(_AT_FIRST if effort else _BRIEFLY)) or _nonlinear(context, goal, search):
         return found
+    # A goal that a strategy has set is more likely to need a longer search than another strategy.
+    if Effort.SIDE < effort < Effort.FULL and (found := search.run(*_AT_LENGTH)):
+        return found
     for strategy in strategies:
         # No strategy may use up the work that is left for the others.
         reserve = attempt.work_left // 3
@@ -119,7 +129,7 @@ def _comparison(context: Context, goal: Node, effort: int) -> Theorem | None:
         attempt.work_left = max(attempt.work_left, 0) + reserve
         if found:
             return found
-    return search.run(*_AT_LENGTH) if effort else None
+    return search.run(*_AT_LENGTH) if effort == Effort.FULL else None
 
 
 def _nonlinear(context: Context, goal: Node, search: Search) -> Theorem | None:
@@ -128,7 +138,11 @@ def _nonlinear(context: Context, goal: Node, search: Search) -> Theorem | None:
     # Linear arithmetic has failed, but with few enough facts z3 can do more.
     atoms = _unknowns(goal)
     theorems: list[Theorem] = []
-    ground = [each for statement, each in context.theorems.items() if is_ground(statement) and statement.kind != "and"]
+    ground = [
+        each
+        for statement, each in context.theorems.items()
+        if is_ground(statement) and statement.kind != "and"
+    ]
     for _ in range(2):
         theorems = [each for each in ground if not atoms.isdisjoint(outermost(each.statement))]
         atoms = atoms.union(*(_unknowns(each.statement) for each in theorems))
@@ -139,8 +153,16 @@ def _nonlinear(context: Context, goal: Node, search: Search) -> Theorem | None:
 
 
 def _unknowns(x: Node) -> set[Node]:
-    return {part for part in outermost(x) if not is_scalar(part) and part.kind in ("entry", "sum", "mean", "max", "range")}
+    return {
+        part
+        for part in outermost(x)
+        if not is_scalar(part) and part.kind in ("entry", "sum", "mean", "max", "range")
+    }
 
 
 def _is_curved(x: Node) -> bool:
-    return x.kind in ("sqrt", "exp", "log", "power") or (x.kind == "reciprocal" and not is_discount(x)) or (x.kind == "product" and len(without_discount(x).args) > 1)
+    return (
+        x.kind in ("sqrt", "exp", "log", "power")
+        or (x.kind == "reciprocal" and not is_discount(x))
+        or (x.kind == "product" and len(without_discount(x).args) > 1)
+    )

@@ -7,10 +7,20 @@ from theorems import axioms, lemmas
 from theorems.claim import Claim
 from verify.proof.context import Context, called, is_scalar
 from verify.proof.facts import Fact, follows, wildcard, wildcards_in
-from verify.proof.kernel.algebra import ONE, TRUE, plus, atom_in, both, equal, indicator, minus, monomial, scaled
+from verify.proof.kernel.algebra import (
+    ONE,
+    TRUE,
+    atom_in,
+    equal,
+    indicator,
+    minus,
+    monomial,
+    plus,
+    scaled,
+)
 from verify.proof.kernel.binding import opened, size_of, substitute, table
-from verify.proof.kernel.nodes import Node, Refused, below, fresh, node
-from verify.proof.kernel.rules import Theorem
+from verify.proof.kernel.nodes import Node, Refused, below
+from verify.proof.kernel.rules import Proof, Theorem, statement_of
 from verify.proof.kernel.sequent import reader_for, sizes_in
 
 Named = Mapping[str, Node]
@@ -46,13 +56,15 @@ _ABOUT_STAGES = (lemmas.STAGE_RANGE, lemmas.BEST_STAGE_RANGE, lemmas.BEST_AT_EVE
 def conclusion_of(context: Context, claim: Claim, values: Named) -> Node:
     form = reader_for(sizes_in(claim)).read(claim.conclusion).form
     names = sorted((name for name in form.free if not name.label.is_size), key=lambda name: name.order)
-    return substitute(form, {name: values.get(name.label.name) or context.kernel.namesake(name) for name in names})
+    return substitute(
+        form, {name: values.get(name.label.name) or context.kernel.namesake(name) for name in names}
+    )
 
 
-def _instance(context: Context, claim: Claim, values: Named) -> tuple[object, dict[Node, Node], list[Node]]:
-    from verify.proof.kernel.rules import statement_of
-
-    source = claim if claim.name in axioms.AXIOMS and axioms.AXIOMS[claim.name] is claim else context.attempt.proof_of(claim)
+def _instance(
+    context: Context, claim: Claim, values: Named
+) -> tuple[Claim | Proof, dict[Node, Node], list[Node]]:
+    source = claim if axioms.AXIOMS.get(claim.name) is claim else context.attempt.proof_of(claim)
     if source is None:
         raise Refused(f"'{claim.name}' has no proof here")
     premises, conclusion = statement_of(source)
@@ -70,8 +82,8 @@ def cite(context: Context, claim: Claim, values: Named, *, insisting: bool = Tru
             proofs.append(found)
         elif insisting:
             raise Refused(f"'{claim.name}' does not apply")
-    theorem = context.kernel.cite(source, chosen, *proofs)  # type: ignore[arg-type]
-    return follows(conclusion_of(context, claim, values), theorem) if insisting else theorem # type: ignore[arg-type]
+    theorem = context.kernel.cite(source, chosen, *proofs)
+    return follows(conclusion_of(context, claim, values), theorem) if insisting else theorem
 
 
 def guarded(context: Context, axiom: Claim, **values: Node) -> Fact:
@@ -79,7 +91,9 @@ def guarded(context: Context, axiom: Claim, **values: Node) -> Fact:
     source, chosen, premises = _instance(context, axiom, values)
     guards, kernel = tuple(each for each in premises if each is not TRUE), context.kernel
     statement = conclusion_of(context, axiom, values)
-    return Fact(statement, lambda: kernel.cite(source, chosen, *map(kernel.assume, guards)), guards, axiom.words)  # type: ignore[arg-type]
+    return Fact(
+        statement, lambda: kernel.cite(source, chosen, *map(kernel.assume, guards)), guards, axiom.words
+    )
 
 
 def cited(context: Context, claim: Claim, values: Named) -> Fact:
@@ -91,7 +105,9 @@ def cited(context: Context, claim: Claim, values: Named) -> Fact:
         inner, fixed = context, {}
         for each in wildcards_in(*values.values()):
             inner, fixed[each] = inner.with_index(each.label.sort, TRUE)
-        named = {name: substitute(x, {old: monomial(j) for old, j in fixed.items()}) for name, x in values.items()}
+        named = {
+            name: substitute(x, {old: monomial(j) for old, j in fixed.items()}) for name, x in values.items()
+        }
         theorem = cite(inner, claim, named)
         if fixed:
             theorem = context.kernel.instantiate(theorem, {j: monomial(old) for old, j in fixed.items()})
@@ -140,10 +156,10 @@ class Library:
 
     def consult(self, atom: Node) -> None:
         word = atom.args[0] if atom.kind == "entry" else atom
-        if atom.kind in ("sum", "range") and all(part.kind != "entry" for part in below(atom)) and not wildcards_in(atom):
-            if all(j.kind == "name" for j in atom.free):
-                count = size_of(atom.bound[0].label.sort) if atom.kind == "sum" else plus(atom.args[0], ONE)
-                self._file(lemmas.GAUSS, {"k": count})
+        is_series = atom.kind in ("sum", "range") and all(part.kind != "entry" for part in below(atom))
+        if is_series and all(j.kind == "name" for j in atom.free):
+            count = size_of(atom.bound[0].label.sort) if atom.kind == "sum" else plus(atom.args[0], ONE)
+            self._file(lemmas.GAUSS, {"k": count})
         if word.kind not in ("call", "iterate", "name") or word in self.seen:
             return
         self.seen.add(word)
@@ -155,6 +171,8 @@ class Library:
             general = atom_in(generalised(atom))
             word = general.args[0] if general else word
         if word.kind == "iterate":
+            if len(word.args[1].bound) == 2 and (ratio := _ratio_of(word.args[0])):
+                self._file(lemmas.POWERS_ARE_STOCHASTIC, {"G": ratio, "count": monomial(wildcard(ratio.free, None))})
             if word.args[0] not in self.seen:
                 self.seen.add(word.args[0])
                 self._recursion(word)
@@ -199,14 +217,16 @@ class Library:
             if word.args[:2] == other.args[:2] or word.args[3] is not other.args[3]:
                 continue
             is_same_policy = word.args[2] is other.args[2]
-            for first, second in ((word, other), (other, word)) if is_same_policy or _is_optimal(word) and _is_optimal(other) else ():
-                values = dict(zip(("P", "r", "pi", "gamma", "P_tilde", "r_tilde"), (*first.args, *second.args), strict=False))
-                self._file(lemmas.SIMULATION if is_same_policy else lemmas.OPTIMAL_SIMULATION, values)
+            if is_same_policy or (_is_optimal(word) and _is_optimal(other)):
+                for first, second in ((word, other), (other, word)):
+                    values = dict(zip(PARAMETERS["value"], first.args, strict=True))
+                    values |= {"P_tilde": second.args[0], "r_tilde": second.args[1]}
+                    self._file(lemmas.SIMULATION if is_same_policy else lemmas.OPTIMAL_SIMULATION, values)
         self.values.append(word)
 
     def bounds_on(self, entries: Node) -> Iterator[tuple[int, Node]]:
         """Numbers that every entry is known to be above (1) or below (-1)."""
-        indices, (body,) = opened(entries, self.context.indices)
+        _, (body,) = opened(entries, self.context.indices)
         if not (atom := atom_in(body)):
             return
         self.consult(atom)
@@ -214,18 +234,22 @@ class Library:
             fact = trigger.fact.at(values)
             for sign in (1, -1):
                 bound = minus(body, scaled(sign, fact.number))
-                if fact.statement.kind != "zero" and not fact.guards and not any(j.kind == "index" for j in bound.free):
-                    if not bound.is_random and atom not in below(bound):
-                        yield sign, bound
+                is_fixed = not bound.is_random and all(j.kind == "name" for j in bound.free)
+                if is_fixed and fact.statement.kind != "zero" and not fact.guards:
+                    yield sign, bound
 
     def _recursion(self, word: Node) -> None:
-        step, start, _ = word.args
-        if len(start.bound) == 2 and (ratio := _ratio_of(step)):
-            self._file(lemmas.POWERS_ARE_STOCHASTIC, {"G": ratio, "k": word.args[2]}) if not wildcards_in(word.args[2]) else None
+        step = word.args[0]
         if self.context.kernel.claim.setting.name != "episodic":
             return
-        tables = sorted((name for name in step.free if name.kind == "name" and name.label.type.axes), key=lambda x: x.order)
-        by_rank = [[self.context.kernel.namesake(x) for x in tables if len(x.label.type.axes) == rank] for rank in (4, 3)]
+        tables = sorted(
+            (name for name in step.free if name.kind == "name" and name.label.type.axes),
+            key=lambda x: x.order,
+        )
+        by_rank = [
+            [self.context.kernel.namesake(x) for x in tables if len(x.label.type.axes) == rank]
+            for rank in (4, 3)
+        ]
         for P, r, pi in product(by_rank[0], by_rank[1], by_rank[1]):
             for claim in _ABOUT_STAGES:
                 values = {"P": P, "r": r} if claim is lemmas.BEST_STAGE_RANGE else {"P": P, "r": r, "pi": pi}
@@ -235,7 +259,11 @@ class Library:
 
 def _is_optimal(value: Node) -> bool:
     policy = atom_in(value.args[2].args[0])
-    return bool(policy and called(policy) == "optimal_policy" and policy.args[0].args == (*value.args[:2], value.args[3]))
+    return bool(
+        policy
+        and called(policy) == "optimal_policy"
+        and policy.args[0].args == (*value.args[:2], value.args[3])
+    )
 
 
 def _common_factor(x: Node) -> Node:

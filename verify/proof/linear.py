@@ -50,7 +50,9 @@ class Picker:
     def notice(self, statement: Node) -> None:
         if new := parameters_in(statement).difference(self.sample):
             names = sorted([*self.sample, *new], key=lambda name: name.label.name)
-            usual = [Fraction(7 + 4 * i) if is_integer(x) else Fraction(7, 11 + 2 * i) for i, x in enumerate(names)]
+            usual = [
+                Fraction(7 + 4 * i) if is_integer(x) else Fraction(7, 11 + 2 * i) for i, x in enumerate(names)
+            ]
             constraints = [each.statement for each in self.context.about(*names)]
             self.sample = dict(zip(names, map(number, usual), strict=True))
             if any(substitute(each, self.sample).kind == "or" and each.kind != "or" for each in constraints):
@@ -82,7 +84,9 @@ class Picker:
         first = self.sample
         try:
             for _ in range(_RETRIES + len(facts) // 8):
-                usable = [each for each in facts if not (each.has_failed or any(x.has_failed for x in each.sources))]
+                usable = [
+                    each for each in facts if not (each.has_failed or any(x.has_failed for x in each.sources))
+                ]
                 if (core := self._core(usable)) is None:
                     return None
                 if not all([self._is_derivable(each) for each in core]):  # noqa: C419 (each is to be tried)
@@ -110,12 +114,16 @@ class Picker:
         theorems = [attempt.because(each.reason, each.discharged()) for each in facts]
         theorems += self.context.about(self.goal, *(each.guarded for each in facts))
         statements = [negation(self.goal), *(each.statement for each in theorems)]
-        multiplying = frozenset(atom for each in statements for atom in _atoms(each) if self.value(atom) is not None)
+        multiplying = frozenset(
+            atom for each in statements for atom in _atoms(each) if self.value(atom) is not None
+        )
         attempt.spend(_COST_OF_A_QUESTION)
         try:
             return attempt.kernel.arithmetic(self.goal, multiplying, *theorems)
         except Refused:
-            self.sample = _model(self.context.kernel.solver, statements, list(self.sample), multiplying) or self.sample
+            self.sample = (
+                _model(self.context.kernel.solver, statements, list(self.sample), multiplying) or self.sample
+            )
             self._values = {}
             return None
 
@@ -160,7 +168,9 @@ def _atoms(x: Node) -> Iterator[Node]:
             yield from _atoms(arg)
 
 
-def _model(solver: Solver, statements: list[Node], names: list[Node], multiplying: frozenset[Node] | None = None) -> Sample | None:
+def _model(
+    solver: Solver, statements: list[Node], names: list[Node], multiplying: frozenset[Node] | None = None
+) -> Sample | None:
     """Values, near enough, that these names can have if the statements are true."""
     if not names:
         return None
@@ -173,5 +183,7 @@ def _model(solver: Solver, statements: list[Node], names: list[Node], multiplyin
     values = re.findall(r"\(x\d+ (\(- )?(?:\(/ )?([\d.]+)(?: ([\d.]+))?", found)
     if len(values) != len(names):
         return None
-    fractions = [(-1 if minus else 1) * Fraction(top) / Fraction(bottom or 1) for minus, top, bottom in values]
+    fractions = [
+        (-1 if minus else 1) * Fraction(top) / Fraction(bottom or 1) for minus, top, bottom in values
+    ]
     return dict(zip(names, map(number, fractions), strict=True))

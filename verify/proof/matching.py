@@ -67,7 +67,9 @@ def without(atoms: tuple[Node, ...], *removed: Node) -> tuple[Node, ...]:
     return tuple(left)
 
 
-def occurrences(pattern: Sequence[Node], atoms: tuple[Node, ...]) -> Iterator[tuple[Values, tuple[Node, ...]]]:
+def occurrences(
+    pattern: Sequence[Node], atoms: tuple[Node, ...]
+) -> Iterator[tuple[Values, tuple[Node, ...]]]:
     """Values for the wildcards that make the pattern's atoms some of these, and the atoms left over."""
     seen = []
     for values, rest in _among(pattern, atoms, {}):
@@ -80,7 +82,9 @@ def occurrences(pattern: Sequence[Node], atoms: tuple[Node, ...]) -> Iterator[tu
             yield values, rest
 
 
-def _among(pattern: Sequence[Node], atoms: tuple[Node, ...], values: Values) -> Iterator[tuple[Values, tuple[Node, ...]]]:
+def _among(
+    pattern: Sequence[Node], atoms: tuple[Node, ...], values: Values
+) -> Iterator[tuple[Values, tuple[Node, ...]]]:
     if not pattern:
         yield values, atoms
         return
@@ -99,11 +103,19 @@ def _aligned(pattern: Node, target: Node, values: Values) -> Iterator[Values]:
     """Guesses, which `occurrences` checks."""
     missing = [each for each in _wildcards(pattern) if each not in values]
     if not missing:
-        if pattern.kind != "polynomial" or atom_in(pattern) not in values or values[pattern.args[0].args[0]] is target:
+        if (
+            pattern.kind != "polynomial"
+            or atom_in(pattern) not in values
+            or values[pattern.args[0].args[0]] is target
+        ):
             yield values
     elif pattern in missing:
         yield {**values, pattern: monomial(target)}
-    elif pattern.kind == target.kind == "polynomial" and len(missing) == 1 and (slope := _slope(pattern, missing[0])):
+    elif (
+        pattern.kind == target.kind == "polynomial"
+        and len(missing) == 1
+        and (slope := _slope(pattern, missing[0]))
+    ):
         offset = substitute(minus(pattern, scaled(slope, monomial(missing[0]))), values)
         if is_integer(solution := scaled(slope, plus(target, scaled(-1, offset)))):
             yield {**values, missing[0]: solution}

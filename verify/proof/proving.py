@@ -81,7 +81,10 @@ def _proved(kernel: Kernel, lemmas: Sequence[Claim]) -> Found | None:
     if not (last := _establish(context, kernel.claim.conclusion, kernel.sequent.conclusion)):
         return None
     proof, used = kernel.conclude(last), set(last.history())
-    lines = [*((step, theorem) for step, theorem in lines if theorem in used), (kernel.claim.conclusion, last)]
+    lines = [
+        *((step, theorem) for step, theorem in lines if theorem in used),
+        (kernel.claim.conclusion, last),
+    ]
     theorems = [theorem for _, theorem in lines]
     reasons = [reason_for(attempt, theorem, theorems[:position]) for position, theorem in enumerate(theorems)]
     return Found(proof, tuple(zip((step for step, _ in lines), reasons, strict=True)))
@@ -95,8 +98,13 @@ def _read(context: Context, term: Term) -> Meaning:
 def _take_givens(context: Context) -> None:
     """An assumption counts once its terms are known to have values."""
     kernel = context.kernel
-    givens = [(kernel.given(position), _words(kernel.claim, each)) for position, each in enumerate(kernel.sequent.givens)]
-    conditional = [pair for pair in givens if pair[0].statement.kind == "or" and not is_scalar(pair[0].statement)]
+    givens = [
+        (kernel.given(position), _words(kernel.claim, each))
+        for position, each in enumerate(kernel.sequent.givens)
+    ]
+    conditional = [
+        pair for pair in givens if pair[0].statement.kind == "or" and not is_scalar(pair[0].statement)
+    ]
     for theorem, words in givens:
         if (theorem, words) not in conditional:
             context.learn(theorem, words)

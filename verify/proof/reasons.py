@@ -42,7 +42,11 @@ def reason_for(attempt: Attempt, line: Theorem, earlier: Sequence[Theorem]) -> s
             found.append(attempt.reasons[theorem])
 
     visit(line)
-    sizes = {part for part in below(line.arguments[2].statement if line.rule == "arithmetic" else line.statement) if part.kind == "abs"}
+    sizes = {
+        part
+        for part in below(line.arguments[2].statement if line.rule == "arithmetic" else line.statement)
+        if part.kind == "abs"
+    }
     if len(sizes) > 2 and set(found) <= set(_PLAIN[1:]):
         found.append("triangle inequality")
     found = list(dict.fromkeys(found))

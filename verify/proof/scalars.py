@@ -7,7 +7,7 @@ from itertools import combinations, islice
 
 from theorems import axioms, lemmas
 from theorems.claim import Claim
-from verify.proof.context import Context, is_ground, is_scalar
+from verify.proof.context import Context, is_scalar
 from verify.proof.factoring import factors_of
 from verify.proof.facts import COMPARISONS
 from verify.proof.kernel.algebra import (
@@ -20,7 +20,6 @@ from verify.proof.kernel.algebra import (
     exp,
     log,
     minus,
-    monomial,
     number,
     plus,
     polynomial,
@@ -57,7 +56,11 @@ def by_arithmetic(context: Context, goal: Node, facts: Sequence[Theorem]) -> The
 def with_numbers(context: Context, goal: Node, more: Sequence[Theorem] = ()) -> Theorem | None:
     facts = [*more, *context.about(goal, *(each.statement for each in more))]
     for part in outermost(goal):
-        if part.kind == "name" and part.label.name in ("mu", "sigma2") and context.kernel.claim.setting.name == "samples":
+        if (
+            part.kind == "name"
+            and part.label.name in ("mu", "sigma2")
+            and context.kernel.claim.setting.name == "samples"
+        ):
             with suppress(Refused):
                 facts.append(cited(context, lemmas.SAMPLE_MOMENTS, {}).theorem)
             break
@@ -70,7 +73,9 @@ def with_numbers(context: Context, goal: Node, more: Sequence[Theorem] = ()) -> 
     for stage in (functions.order, functions.convexity):
         before = len(functions.theorems)
         stage()
-        if len(functions.theorems) > before and (found := by_arithmetic(context, goal, [*facts, *functions.theorems])):
+        if len(functions.theorems) > before and (
+            found := by_arithmetic(context, goal, [*facts, *functions.theorems])
+        ):
             return found
     return None
 
@@ -88,6 +93,7 @@ class _Functions:
         self.exponents: list[Node] = []
         self.logged: list[Node] = []
         self.plain_logs: list[Node] = []
+        self.written_logs: list[Node] = []
         self.seen: set[Node] = set()
 
     def _add(self, claim: Claim, **values: Node) -> None:
@@ -97,20 +103,25 @@ class _Functions:
 
     def _instance(self, claim: Claim, **values: Node) -> Theorem:
         is_axiom = claim.name in axioms.AXIOMS
-        theorem = guarded(self.context, claim, **values).discharged() if is_axiom else cited(self.context, claim, values).theorem
+        theorem = (
+            guarded(self.context, claim, **values).discharged()
+            if is_axiom
+            else cited(self.context, claim, values).theorem
+        )
         return self.context.attempt.because(claim.words, theorem)
 
     def _is_positive(self, x: Node) -> Theorem | None:
-        return by_arithmetic(self.context, positive(x), self.context.about(x)) if is_scalar(x) and not self._has_logs(x) else self.context.side(positive(x))
-
-    def _has_logs(self, x: Node) -> bool:
-        return any(part.kind in ("log", "power") or _is_special(part) and part.kind != "exp" for part in outermost(x))
+        if is_scalar(x) and not any(_is_special(part) for part in outermost(x) if part.kind != "exp"):
+            return by_arithmetic(self.context, positive(x), self.context.about(x))
+        return self.context.side(positive(x))
 
     def order(self) -> None:
         for statement in self.statements:
             self._look_at(statement)
         written_logs = list(self.logged)
-        for comparison in (part for each in self.statements for part in outermost(each) if part.kind in COMPARISONS):
+        for comparison in (
+            part for each in self.statements for part in outermost(each) if part.kind in COMPARISONS
+        ):
             self._take_logs(comparison.args[0])
         for x, y in islice(combinations([*self.exponents, ZERO], 2), _MOST_PAIRS):
             self._add(axioms.EXP_INCREASES, x=x, y=y)
@@ -140,7 +151,9 @@ class _Functions:
             self.seen.add(atom)
             if not atom.free:
                 with suppress(Refused):
-                    self.theorems.append(self.context.attempt.because("computation", self.context.kernel.enclose(atom)))
+                    self.theorems.append(
+                        self.context.attempt.because("computation", self.context.kernel.enclose(atom))
+                    )
             if atom.kind == "exp":
                 self.exponents.append(atom.args[0])
             elif atom.kind == "log":
@@ -153,26 +166,43 @@ class _Functions:
         if is_integer(exponent) and exponent.free:
             with suppress(Refused):
                 if any(x is lemmas.POWER_RANGE for x in self.context.attempt.lemmas):
-                    self.theorems.append(cite(self.context, lemmas.POWER_RANGE, {"x": base, "k": exponent}, insisting=False))
+                    self.theorems.append(
+                        cite(self.context, lemmas.POWER_RANGE, {"x": base, "k": exponent}, insisting=False)
+                    )
             self._add(axioms.NEXT_POWER, x=base, k=minus(exponent, ONE))
             self._add(axioms.NEXT_POWER, x=base, k=exponent)
             if dict(exponent.terms).get(UNIT, 0) > 1:
                 self._look_at(power(base, minus(exponent, ONE)))
-            has_others = any(part.kind in ("exp", "log") for each in self.statements for part in outermost(each))
-            if not has_others and len({part for each in self.statements for part in outermost(each) if part.kind == "power"}) < 2:
+            has_others = any(
+                part.kind in ("exp", "log") for each in self.statements for part in outermost(each)
+            )
+            if (
+                not has_others
+                and len(
+                    {part for each in self.statements for part in outermost(each) if part.kind == "power"}
+                )
+                < 2
+            ):
                 return
         self._add(axioms.REAL_POWER, x=base, y=exponent)
         self._look_at(exp(times(exponent, log(base))))
 
     def _take_logs(self, difference: Node) -> None:
         """To compare an exponential with something, compare their logarithms."""
-        special = [(m, c) for m, c in difference.terms if any(atom.kind in ("exp", "power") for atom in m.args)]
+        special = [
+            (m, c) for m, c in difference.terms if any(atom.kind in ("exp", "power") for atom in m.args)
+        ]
         if not special or len(special) > 2 or (len(special) == 2 and len(difference.args) > 2):
             return
         product, coefficient = special[0]
-        first = polynomial([(product, abs(coefficient))])
+        first = polynomial([(product, max(coefficient, -coefficient))])
         second = minus(first, scaled(1 if coefficient > 0 else -1, difference))
-        if len(product.args) == 1 and len(special) == 2 and len(special[1][0].args) == 1 and abs(special[1][1]) == abs(coefficient):
+        if (
+            len(product.args) == 1
+            and len(special) == 2
+            and len(special[1][0].args) == 1
+            and abs(special[1][1]) == abs(coefficient)
+        ):
             return
         if second is not ZERO:
             self._add(lemmas.LOG_INCREASES, x=first, y=second)
@@ -199,7 +229,11 @@ class _Functions:
                 instances.append(self._instance(lemmas.LOG_OF_PRODUCT, z=left, x=base, c=exponent, y=rest))
                 left, total = rest, plus(total, times(exponent, log(base)))
             signs = [sign for base, _ in factors if (sign := self._is_positive(base))]
-            powers = [guarded(self.context, axioms.REAL_POWER, x=b, y=e).discharged() for b, e in factors if (atom := atom_in(power(b, e))) and atom.kind == "power"]
+            powers = [
+                guarded(self.context, axioms.REAL_POWER, x=b, y=e).discharged()
+                for b, e in factors
+                if (atom := atom_in(power(b, e))) and atom.kind == "power"
+            ]
             if found := by_arithmetic(self.context, equal(log(z), total), [*instances, *signs, *powers]):
                 self.theorems += [self.context.attempt.because(lemmas.LOG_OF_PRODUCT.words, found), *signs]
                 for base, _ in factors:

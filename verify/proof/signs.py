@@ -4,15 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial, reduce
 
-from theorems import axioms
 from verify.proof.context import Context, Index, is_scalar
 from verify.proof.facts import Fact, known, plainly, term_of, wildcards_in
-from verify.proof.kernel import algebra
 from verify.proof.kernel.algebra import (
     NEVER_NEGATIVE,
-    ONE,
     TRUE,
-    UNIT,
     ZERO,
     at_most,
     constant_in,
@@ -21,13 +17,10 @@ from verify.proof.kernel.algebra import (
     monomial,
     nonnegative,
     scaled,
-    equal,
-    times,
 )
 from verify.proof.kernel.binding import between, ends, opened
-from verify.proof.kernel.nodes import Node, is_integer
+from verify.proof.kernel.nodes import Node
 from verify.proof.kernel.rules import maximiser
-from verify.proof.library import guarded
 from verify.proof.matching import Layer
 
 
@@ -57,7 +50,12 @@ class Signs:
             inner = {j for j, _, _ in layer.ranges}
             while fact and (
                 guard := next(
-                    (g for g in fact.guards if g not in ranges and (g.free & inner if inner else g.is_random)), None
+                    (
+                        g
+                        for g in fact.guards
+                        if g not in ranges and (g.free & inner if inner else g.is_random)
+                    ),
+                    None,
                 )
             ):
                 proof = self.guard(guard, ranges)
@@ -106,14 +104,6 @@ class Signs:
                 return self.times(first, [*atoms[:position], *atoms[position + 1 :]])
         is_square = atoms and all(count % 2 == 0 for count in Counter(atoms).values())
         return self.plainly(nonnegative(monomial(*atoms))) if is_square else None
-
-    def one_factor_of(self, power: Node) -> Fact | None:
-        """That x^(k + 1) is x · x^k."""
-        base, exponent = power.args
-        if not is_integer(exponent) or dict(exponent.terms).get(UNIT, 0) < 1:
-            return None
-        rule = guarded(self.context, axioms.NEXT_POWER, x=base, k=minus(exponent, ONE))
-        return rule.hence(equal(monomial(power), times(base, algebra.power(base, minus(exponent, ONE)))))
 
     def _stated(self, x: Node) -> Fact | None:
         """A known fact that says x ≥ 0, or more."""

@@ -1,15 +1,17 @@
 """Bounding the chance of an event: a union bound over its parts, and Chernoff's method on each."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
 from theorems import axioms, lemmas
 from theorems.claim import Claim
+from theorems.language import Variable
 from theorems.vocabulary.common import gamma, n
+from theorems.vocabulary.mdp import P, r
 from theorems.vocabulary.samples import N, mu
-from verify.proof.context import Context, Effort, is_scalar
+from verify.proof.context import Context, Effort
 from verify.proof.factoring import tidied
 from verify.proof.facts import COMPARISONS, follows, term_of
 from verify.proof.kernel.algebra import (
@@ -18,7 +20,6 @@ from verify.proof.kernel.algebra import (
     ZERO,
     absolute,
     at_most,
-    atom_in,
     both,
     either,
     equal,
@@ -37,13 +38,21 @@ from verify.proof.kernel.algebra import (
     scaled,
     times,
 )
-from verify.proof.kernel.binding import ends, entry, for_all, maximum, mean, size_of, substitute, sum_over, table
+from verify.proof.kernel.binding import (
+    ends,
+    entry,
+    for_all,
+    maximum,
+    mean,
+    size_of,
+    substitute,
+    sum_over,
+    table,
+)
 from verify.proof.kernel.meaning import indices_for, variable_for
-from verify.proof.kernel.nodes import Node, Refused, below, fresh
+from verify.proof.kernel.nodes import Node, Rational, Refused, below, fresh
 from verify.proof.kernel.rules import Theorem
-from verify.proof.library import cite, cited, guarded
-from verify.proof.scalars import with_numbers
-
+from verify.proof.library import cite, guarded
 
 
 class Deviation(NamedTuple):
@@ -63,10 +72,10 @@ def chance(event: Node) -> Node:
 def by_tail_bounds(context: Context, goal: Node, effort: int) -> Theorem | None:
     if goal.kind != "nonnegative" or context.kernel.claim.setting.name not in ("samples", "generative"):
         return None
-    chances, budget = [], ZERO
+    chances, budget = list[tuple[Node, Rational]](), ZERO
     for product, coefficient in goal.args[0].terms:
         if event := event_in(product):
-            chances.append((event if coefficient < 0 else negation(event), abs(coefficient)))
+            chances.append((event if coefficient < 0 else negation(event), max(coefficient, -coefficient)))
             budget = plus(budget, number(max(coefficient, 0)))
         else:
             budget = plus(budget, polynomial([(product, coefficient)]))
@@ -85,7 +94,11 @@ def event_in(product: Node) -> Node | None:
     if len(product.args) != 1 or product.args[0].kind != "mean":
         return None
     factors = product.args[0].args[0].args[0].args
-    return both(*(each.args[0] for each in factors)) if all(each.kind == "indicator" for each in factors) else None
+    return (
+        both(*(each.args[0] for each in factors))
+        if all(each.kind == "indicator" for each in factors)
+        else None
+    )
 
 
 def _bounded(context: Context, event: Node, budget: Node) -> Theorem | None:
@@ -95,7 +108,9 @@ def _bounded(context: Context, event: Node, budget: Node) -> Theorem | None:
         denials = [(part, None if part.is_random else context.show(negation(part))) for part in event.args]
         parts = [part for part, denial in denials if not denial]
         cover = at_most(indicator(event), plus(*map(indicator, parts)))
-        theorems = [kernel.average(kernel.arithmetic(cover, None, *(denial for _, denial in denials if denial)))]
+        theorems = [
+            kernel.average(kernel.arithmetic(cover, None, *(denial for _, denial in denials if denial)))
+        ]
         for part in parts:
             if not (found := _bounded(context, part, scaled(Fraction(1, len(parts)), budget))):
                 return None
@@ -136,7 +151,9 @@ def counted(context: Context, always: Node) -> Theorem:
     none_fails = positive(minus(ONE, count))
     each_holds = kernel.generalise(i, follows(holds_at[0], but_one, kernel.assume(none_fails)))
     statement = at_most(indicator(negation(always)), count)
-    return context.attempt.because("union bound", follows(statement, kernel.discharge(none_fails, each_holds), never_negative))
+    return context.attempt.because(
+        "union bound", follows(statement, kernel.discharge(none_fails, each_holds), never_negative)
+    )
 
 
 def _within(context: Context, event: Node, wider: Node, bound: Theorem, goal: Node) -> Theorem | None:
@@ -170,29 +187,41 @@ def _alternatives(context: Context, event: Node) -> Node | None:
     return None
 
 
-def _own(context: Context, variable: object) -> Node:
-    return context.kernel.namesake(variable_for(variable, frozenset()))  # type: ignore[arg-type]
+def _own(context: Context, variable: Variable) -> Node:
+    return context.kernel.namesake(variable_for(variable, frozenset()))
 
 
 def _deviations(context: Context, x: Node) -> Iterator[Deviation]:
     """The centred quantities that the random part of x may be a multiple of."""
     random = polynomial((m, c) for m, c in x.terms if m.is_random)
-    entries = [part for part in below(random) if part.kind == "entry" and part.args[0].kind == "name" and part.is_random]
+    entries = [
+        part
+        for part in below(random)
+        if part.kind == "entry" and part.args[0].kind == "name" and part.is_random
+    ]
     if not entries:
         return
     (name, *at), atom = entries[0].args, next(each for each in random.args[0].args if each.is_random)
     quarter = Fraction(1, 4)
     if name.label.name == "X" and atom.kind in ("sum", "range"):
         count = _own(context, n) if atom.kind == "sum" else plus(atom.args[0], ONE)
-        total = minus(monomial(atom), times(_own(context, mu), count if atom.kind == "sum" else _clamped(count)))
+        total = minus(
+            monomial(atom), times(_own(context, mu), count if atom.kind == "sum" else _clamped(count))
+        )
         yield Deviation(total, scaled(quarter, count), lemmas.SAMPLE_GROWTH, {"count": count})
     if name.label.name not in ("r_hat", "P_hat") or not all(each.free <= x.free for each in at[:2]):
         return
     pair = tuple(at[:2])
-    true_table = context.kernel.namesake(node_like(name))
+    true_table = _own(context, r if name.label.name == "r_hat" else P)
     one_sample = scaled(quarter, reciprocal(entry(_own(context, N), *pair)))
     if name.label.name == "r_hat":
-        yield Deviation(minus(monomial(entries[0]), entry(true_table, *pair)), one_sample, axioms.REWARD_AVERAGES, {}, pair)
+        yield Deviation(
+            minus(monomial(entries[0]), entry(true_table, *pair)),
+            one_sample,
+            axioms.REWARD_AVERAGES,
+            {},
+            pair,
+        )
         return
     *indices, j = indices_for((*name.label.type.axes, name.label.type.axes[0]), x)
     point_mass = table(indices, indicator(equal(monomial(indices[2]), monomial(j))))
@@ -210,16 +239,16 @@ def _clamped(count: Node) -> Node:
     return scaled(Fraction(1, 2), plus(count, absolute(count)))
 
 
-def node_like(estimate: Node) -> Node:
-    from theorems.vocabulary.mdp import P, r
-
-    return variable_for(r if estimate.label.name == "r_hat" else P, frozenset())
-
-
 def _by_chernoff(context: Context, event: Node, deviation: Deviation, budget: Node) -> Theorem | None:
     kernel, because = context.kernel, context.attempt.because
     atom = next(each for m in deviation.quantity.args for each in m.args if each.is_random)
-    factor = plus(*(scaled(c, monomial(*(a for a in m.args if a is not atom))) for m, c in event.args[0].terms if atom in m.args))
+    factor = plus(
+        *(
+            scaled(c, monomial(*(a for a in m.args if a is not atom)))
+            for m, c in event.args[0].terms
+            if atom in m.args
+        )
+    )
     quantity, spread = times(factor, deviation.quantity), times(factor, factor, deviation.spread)
     threshold = tidied(minus(quantity, event.args[0]))
     if threshold.is_random or factor.is_random:
@@ -233,15 +262,21 @@ def _by_chernoff(context: Context, event: Node, deviation: Deviation, budget: No
     (reached,) = (m.args[0].args[0] for m in growth.statement.args[0].args if m.args[0].kind == "exp")
     grows_slowly = at_most(mean(exp(times(rate, quantity))), exp(exponent))
     inner = Context(context.attempt, context)
-    inner.learn(follows(grows_slowly, because(deviation.source.words, growth), _same_exp(context, reached, exponent)))
-    tail = because("Hoeffding's inequality", cite(inner, lemmas.CHERNOFF, {"Y": quantity, "x": threshold, "c": spread}))
+    inner.learn(
+        follows(grows_slowly, because(deviation.source.words, growth), _same_exp(context, reached, exponent))
+    )
+    tail = because(
+        "Hoeffding's inequality", cite(inner, lemmas.CHERNOFF, {"Y": quantity, "x": threshold, "c": spread})
+    )
     context.attempt.asides.update(each for each in tail.arguments if isinstance(each, Theorem))
 
     simple = scaled(-1, tidied(exponent))
     if not (is_small := context.show(at_most(exp(simple), budget), Effort.SIDE)):
         return None
     wider = at_most(threshold, quantity)
-    bound = follows(at_most(chance(wider), budget), tail, _same_exp(context, simple, scaled(-1, exponent)), is_small)
+    bound = follows(
+        at_most(chance(wider), budget), tail, _same_exp(context, simple, scaled(-1, exponent)), is_small
+    )
     return _within(context, event, wider, bound, at_most(chance(event), budget))
 
 

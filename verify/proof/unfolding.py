@@ -7,7 +7,17 @@ from theorems.language import REAL, Type
 from theorems.vocabulary.common import Actions, States
 from verify.proof.context import Context, is_scalar
 from verify.proof.facts import follows
-from verify.proof.kernel.algebra import ONE, ZERO, at_most, equal, minus, monomial, negation, nonnegative, scaled
+from verify.proof.kernel.algebra import (
+    ONE,
+    ZERO,
+    at_most,
+    equal,
+    minus,
+    monomial,
+    negation,
+    nonnegative,
+    scaled,
+)
 from verify.proof.kernel.binding import entry, opened, substitute, table
 from verify.proof.kernel.meaning import tabulated
 from verify.proof.kernel.nodes import Declared, Node, Refused, below, node
@@ -33,7 +43,9 @@ def unfolded(context: Context, statement: Node) -> tuple[Node, list[Theorem]]:
 
 
 def _is_to_unfold(x: Node) -> bool:
-    is_case = (x.kind == "abs" and is_scalar(x)) or (x.kind == "indicator" and (is_scalar(x) or x.args[0].kind == "all"))
+    is_case = (x.kind == "abs" and is_scalar(x)) or (
+        x.kind == "indicator" and (is_scalar(x) or x.args[0].kind == "all")
+    )
     is_word = x.kind == "call" and x.label in _TYPES
     return (is_word or (is_case and not x.is_random)) and all(each.kind == "name" for each in x.free)
 
@@ -41,7 +53,11 @@ def _is_to_unfold(x: Node) -> bool:
 def _case(context: Context, atom: Node) -> tuple[Type, Node, Theorem]:
     """The value of an absolute value or an indicator whose case is known."""
     (x,) = atom.args
-    cases = {nonnegative(x): x, at_most(x, ZERO): scaled(-1, x)} if atom.kind == "abs" else {x: ONE, negation(x): ZERO}
+    cases = (
+        {nonnegative(x): x, at_most(x, ZERO): scaled(-1, x)}
+        if atom.kind == "abs"
+        else {x: ONE, negation(x): ZERO}
+    )
     for case, value in cases.items():
         if case.kind != "not" and (found := context.side(case)):
             return REAL, value, follows(equal(monomial(atom), value), found)

@@ -1,1 +1,1 @@
-"""The trusted part of the prover. Read `nodes`, `algebra`, `binding`, `meaning`, `sequent`, `solver`, `rules`."""
+"""The trusted part of the prover. `rules.py` has the rules, and the rest says what they speak of."""

@@ -85,7 +85,9 @@ def opened(binder: Node, avoiding: frozenset[Node]) -> tuple[tuple[Node, ...], t
     """A binder's variables and arguments, under names that are free neither in it nor in `avoiding`."""
     taken, new = {*avoiding, *binder.free, *binder.bound}, []
     for variable in binder.bound:
-        new.append(fresh(taken, variable.label.sort, variable.label.type) if variable in avoiding else variable)
+        new.append(
+            fresh(taken, variable.label.sort, variable.label.type) if variable in avoiding else variable
+        )
         taken.add(new[-1])
     names = {x: value_of(y) for x, y in zip(binder.bound, new, strict=True) if x is not y}
     args = [node("polynomial", x, label=(1,)) if x.kind == "product" else x for x in binder.args]
@@ -148,12 +150,18 @@ def _contracted(indices: tuple[Node, ...], factors: Node) -> Node:
             if j in atom.free and all(j not in other.free for other in others):
                 inner = sum_over([j], atom.args[0])
                 if not any(x.kind == "sum" for x in below(inner)):
-                    return sum_over([each for each in indices if each is not j], times(mean(inner), monomial(*others)))
+                    return sum_over(
+                        [each for each in indices if each is not j], times(mean(inner), monomial(*others))
+                    )
         for j in indices if atom.kind == "indicator" and atom.args[0].kind == "zero" else ():
             difference = atom.args[0].args[0]
             for picked in (minus(monomial(j), difference), plus(monomial(j), difference)):
                 is_used = any(j in other.free for other in others)
-                if j not in picked.free and sort_of(picked) == j.label.sort and not (picked.is_random and is_used):
+                if (
+                    j not in picked.free
+                    and sort_of(picked) == j.label.sort
+                    and not (picked.is_random and is_used)
+                ):
                     rest = substitute(monomial(*others), {j: picked})
                     return sum_over([each for each in indices if each is not j], rest)
     result, left = [], list(indices)
@@ -189,7 +197,9 @@ def sum_between(j: Node, low: Node, high: Node, body: Node) -> Node:
     j, (body,) = _ranging(j, low, high, body)
     if sort := j.label.sort:
         # Such a sum counts from 1, unless it picks entries from 0.
-        if sort.first == 0 and not any(part.kind == "entry" and monomial(j) in part.args for part in below(body)):
+        if sort.first == 0 and not any(
+            part.kind == "entry" and monomial(j) in part.args for part in below(body)
+        ):
             shifted = fresh(body.free, Sort(1, sort.size))
             j, body = shifted, substitute(body, {j: minus(monomial(shifted), ONE)})
         return sum_over([j], body)
@@ -204,7 +214,9 @@ def sum_between(j: Node, low: Node, high: Node, body: Node) -> Node:
         else:
             bound, args = _renamed([j], [last, inside])
             total = monomial(node("range", *args, bound=bound))
-        parts.append(scaled(coefficient, times(total, monomial(*(a for a in factors.args if j not in a.free)))))
+        parts.append(
+            scaled(coefficient, times(total, monomial(*(a for a in factors.args if j not in a.free))))
+        )
     return plus(*parts)
 
 
@@ -224,7 +236,7 @@ def _mean_of(factors: Node) -> Node:
 
 
 def maximum(j: Node, low: Node, high: Node, where: Node, body: Node, kind: str = "max") -> Node:
-    """The largest `body` among the j from `low` to `high` that meet `where`, or as `argmax` the first such j."""
+    """The largest `body` over the j in range that meet `where`. As `argmax`, the first j to give it."""
     j, (where, body) = _ranging(j, low, high, where, body)
     offset, factor = ZERO, Fraction(1)
     if j.label.sort and where is TRUE:
@@ -272,9 +284,13 @@ def _substituted(x: Node, pairs: tuple[tuple[Node, Node], ...]) -> Node:
         return values[x]
     if x.kind == "polynomial":
         changed = [(m if m.free.isdisjoint(values) else substitute(m, values), c) for m, c in x.terms]
-        return polynomial((n, c * d) for m, c in changed for n, d in ([(m, 1)] if m.kind == "product" else m.terms))
+        return polynomial(
+            (n, c * d) for m, c in changed for n, d in ([(m, 1)] if m.kind == "product" else m.terms)
+        )
     if x.kind == "product":
-        return times(*(substitute(a, values) if not a.free.isdisjoint(values) else monomial(a) for a in x.args))
+        return times(
+            *(substitute(a, values) if not a.free.isdisjoint(values) else monomial(a) for a in x.args)
+        )
     if x.kind == "mean" and any(new.is_random and not old.is_random for old, new in pairs):
         raise Refused("a random quantity cannot replace a fixed one inside an expectation")
     binder = x.args[0] if x.kind == "iterate" else x

@@ -74,7 +74,8 @@ def sort_of_set(each: IndexSet) -> Sort:
 def variable_for(variable: Variable, sizes: frozenset[str]) -> Node:
     within = variable.type.within
     is_size = variable.name in sizes and variable.type == INTEGER
-    return node("name", label=Declared(variable.name, variable.type, within and sort_of_set(within), is_size))
+    sort = sort_of_set(within) if within else None
+    return node("name", label=Declared(variable.name, variable.type, sort, is_size))
 
 
 def indices_for(axes: tuple[IndexSet, ...], *near: Node) -> list[Node]:
@@ -87,7 +88,7 @@ def indices_for(axes: tuple[IndexSet, ...], *near: Node) -> list[Node]:
 
 
 def entrywise(axes: tuple[IndexSet, ...], build: Callable[..., Node], *args: Node) -> Node:
-    """`build` at each entry of the arguments: a table of its numbers, or the statement that it always holds."""
+    """`build` at each entry: a table of its numbers, or the statement that it always holds."""
     indices = indices_for(axes, *args)
     result = build(*(entry(arg, *map(monomial, indices)) for arg in args))
     if result.kind == "polynomial":
@@ -129,15 +130,11 @@ class Reader:
                 return Meaning(self.values[term])
             case Variable() if type(term.type) is Type:
                 form = tabulated(value_of(variable_for(term, self.sizes)), term.type)
-                return Meaning(equal(form, ONE) if term.type.kind is Kind.TRUTH and not term.type.axes else form)
+                return Meaning(
+                    equal(form, ONE) if term.type.kind is Kind.TRUTH and not term.type.axes else form
+                )
             case Apply():
-                forms, needs = zip(*map(self.read, term.args), strict=True)
-                if term.label is Op.IF:
-                    needs = (needs[0], implies(forms[0], needs[1]), either(forms[0], needs[2]))
-                if term.label is Op.IMPLIES:
-                    needs = (needs[0], implies(forms[0], needs[1]))
-                form, own = _applied(term, *forms)
-                return Meaning(form, both(own, *needs))
+                return self._operator(term)
             case Call():
                 return self._call(term)
             case Reduce() if term.is_infinite:
@@ -166,6 +163,15 @@ class Reader:
             return Meaning(monomial(PI_ATOM))
         raise Refused(f"the prover has no rules for a {type(term).__name__}")
 
+    def _operator(self, term: Apply) -> Meaning:
+        forms, needs = zip(*map(self.read, term.args), strict=True)
+        if term.label is Op.IF:
+            needs = (needs[0], implies(forms[0], needs[1]), either(forms[0], needs[2]))
+        if term.label is Op.IMPLIES:
+            needs = (needs[0], implies(forms[0], needs[1]))
+        form, own = _applied(term, *forms)
+        return Meaning(form, both(own, *needs))
+
     def _call(self, term: Call) -> Meaning:
         if type(term) is not Call:
             return self.read(term.unfolded)
@@ -179,7 +185,9 @@ class Reader:
     def _symbol(self, term: Call, forms: tuple[Node, ...]) -> Meaning:
         def part(build: Callable[..., Term]) -> Meaning:
             placeholders, body = _template(build, tuple(arg.type for arg in term.args))
-            return Reader(self.sizes, dict(zip(placeholders, forms, strict=True)), calls=self.calls).read(body)
+            return Reader(self.sizes, dict(zip(placeholders, forms, strict=True)), calls=self.calls).read(
+                body
+            )
 
         symbol = term.label
         if symbol is invertible:
@@ -195,7 +203,9 @@ class Reader:
     def _reduce(self, term: Reduce) -> Meaning:
         (low, low_needs), (high, high_needs) = map(self.read, term.outside)
         j = fresh(self._taken(term), sort_between(low, high))
-        (where, where_needs), (body, body_needs) = map(self.within({term.args[0]: monomial(j)}).read, term.inside)
+        (where, where_needs), (body, body_needs) = map(
+            self.within({term.args[0]: monomial(j)}).read, term.inside
+        )
         in_range = between(low, monomial(j), high)
         needs = for_all(j, implies(in_range, both(where_needs, implies(where, body_needs))))
         needs = both(low_needs, high_needs, needs)
@@ -224,7 +234,9 @@ class Reader:
         # The state counts as a real number, and as fixed, so that nothing is assumed of it.
         state = fresh(taken, type=Type(axes=term.type.axes))
         k = fresh(taken)
-        if term.type.random and any(part.label in (Op.EXPECTATION, Op.PROBABILITY) for part in _unfolded_parts(term.body)):
+        if term.type.random and any(
+            part.label in (Op.EXPECTATION, Op.PROBABILITY) for part in _unfolded_parts(term.body)
+        ):
             raise Refused("the prover has no rules for expectations inside a random recursion")
         names = {term.args[0]: tabulated(value_of(state), term.type), term.args[1]: monomial(k)}
         step, step_needs = self.within(names).read(term.body)
@@ -237,7 +249,9 @@ class Reader:
 
 def _unfolded_parts(term: Term) -> list[Term]:
     parts = list(term.walk())
-    return parts + [inner for part in parts if isinstance(part, Call) for inner in _unfolded_parts(part.unfolded)]
+    return parts + [
+        inner for part in parts if isinstance(part, Call) for inner in _unfolded_parts(part.unfolded)
+    ]
 
 
 def _geometric(ratio: Node, type: Type) -> Meaning:
@@ -246,7 +260,9 @@ def _geometric(ratio: Node, type: Type) -> Meaning:
         return Meaning(algebra.reciprocal(minus(ONE, ratio)), positive(minus(ONE, absolute(ratio))))
     i, j = indices_for(type.axes, ratio)
     row = sum_over([j], absolute(entry(ratio, monomial(i), monomial(j))))
-    return Meaning(tabulated(node("call", ratio, label="series"), type), for_all(i, positive(minus(ONE, row))))
+    return Meaning(
+        tabulated(node("call", ratio, label="series"), type), for_all(i, positive(minus(ONE, row)))
+    )
 
 
 def _matrix_product(x: Node, y: Node) -> Node:
@@ -256,7 +272,9 @@ def _matrix_product(x: Node, y: Node) -> Node:
 
 
 def _inverse(matrix: Node, type: Type) -> Meaning:
-    return Meaning(tabulated(node("call", matrix, label="inverse"), type), node("holds", matrix, label="invertible"))
+    return Meaning(
+        tabulated(node("call", matrix, label="inverse"), type), node("holds", matrix, label="invertible")
+    )
 
 
 def _matrix_power(matrix: Node, exponent: Node, type: Type) -> Meaning:
@@ -287,7 +305,9 @@ def _applied(term: Apply, *forms: Node) -> Meaning:
             low, high = ends(sort_of_set(axis))
             # A table of events holds 1 where each happens.
             is_event = term.type.kind is Kind.TRUTH
-            return Meaning(equal(chosen, ONE) if is_event and not rest else table(indices, chosen), between(low, y, high))
+            return Meaning(
+                equal(chosen, ONE) if is_event and not rest else table(indices, chosen), between(low, y, high)
+            )
         case Op.MATMUL:
             return Meaning(_matrix_product(x, y))
         case Op.TRANSPOSE:
@@ -298,7 +318,10 @@ def _applied(term: Apply, *forms: Node) -> Meaning:
             return _matrix_power(x, y, term.type)
         case Op.IF:
             chosen = indicator(x)
-            weighted = [entrywise(term.args[i].type.axes, times, w, forms[i]) for i, w in ((1, chosen), (2, minus(ONE, chosen)))]
+            weighted = [
+                entrywise(term.args[i].type.axes, times, w, forms[i])
+                for i, w in ((1, chosen), (2, minus(ONE, chosen)))
+            ]
             return Meaning(entrywise(term.type.axes, plus, *weighted))
     if op not in _ENTRYWISE:
         raise Refused(f"the prover has no rules for {op.name.lower()}")

@@ -97,7 +97,9 @@ def _order(new: Node) -> tuple[int, int]:
         shape = hash(tuple(shapes))
     else:
         own = crc32(f"{new.kind}{new.label}".encode())
-        if new.kind in ("index", "argmax") or (new.kind == "name" and new.label.sort and not new.label.type.axes):
+        if new.kind in ("index", "argmax") or (
+            new.kind == "name" and new.label.sort and not new.label.type.axes
+        ):
             shape = 0
         elif new.kind in ("entry", "iterate"):
             shape = shapes[0]

@@ -117,7 +117,11 @@ class Kernel:
         self.claim, self.sequent, self.solver = claim, sequent_of(claim), Solver()
 
     def conclude(self, theorem: Theorem) -> Proof:
-        if theorem.kernel is not self or theorem.hypotheses or theorem.statement is not both(*self.sequent.conclusion):
+        if (
+            theorem.kernel is not self
+            or theorem.hypotheses
+            or theorem.statement is not both(*self.sequent.conclusion)
+        ):
             raise Refused("that is not the claim's conclusion, together with what gives it a value")
         if self.solver.refutes([given.statement for given in self.sequent.givens], ()):
             raise Refused("the assumptions contradict each other")
@@ -143,7 +147,9 @@ class Kernel:
     def arithmetic(self, goal: Node, multiplying: frozenset[Node] | None, *facts: Theorem) -> Conclusion:
         """Whatever follows from the facts by logic and the arithmetic of real numbers."""
         statements = [fact.statement for fact in facts]
-        if not (is_evident(goal, statements) or self.solver.refutes([negation(goal), *statements], multiplying)):
+        if not (
+            is_evident(goal, statements) or self.solver.refutes([negation(goal), *statements], multiplying)
+        ):
             raise Refused("that does not follow by arithmetic")
         return goal, _hypotheses(*facts)
 
@@ -156,7 +162,9 @@ class Kernel:
     def specialise(self, theorem: Theorem, j: Node) -> Conclusion:
         _require_arbitrary(j, frozenset())
         statement = theorem.statement
-        _require(statement.kind == "all" and statement.bound[0].label.sort == j.label.sort, "that is no 'for all'")
+        _require(
+            statement.kind == "all" and statement.bound[0].label.sort == j.label.sort, "that is no 'for all'"
+        )
         return substitute(statement.args[0], {statement.bound[0]: monomial(j)}), theorem.hypotheses
 
     @rule
@@ -173,10 +181,21 @@ class Kernel:
         """A statement about the table `name` is as true of one table as of another with the same entries."""
         _require(equation.statement is entrywise(name.label.type.axes, equal, old, new), "the tables differ")
         for part in below(statement):
-            if part.kind == "entry" and name.label.type.axes and part.args[0].kind != "call" and name in part.args[0].free:
+            if (
+                part.kind == "entry"
+                and name.label.type.axes
+                and part.args[0].kind != "call"
+                and name in part.args[0].free
+            ):
                 own = part.args[0].args[1].bound if part.args[0].args else indices_for(name.label.type.axes)
-                _require([*map(sort_of, part.args[1:])] == [j.label.sort for j in own], "an entry may be out of range")
-            _require(part.kind != "mean" or name not in part.free or not equation.hypotheses, "not on every outcome")
+                _require(
+                    [*map(sort_of, part.args[1:])] == [j.label.sort for j in own],
+                    "an entry may be out of range",
+                )
+            _require(
+                part.kind != "mean" or name not in part.free or not equation.hypotheses,
+                "not on every outcome",
+            )
         for each in (old, new):
             _require_fit(name, each, must_stay_fixed=not name.is_random and _has_mean(statement))
         before, after = (substitute(statement, {name: each}) for each in (old, new))
@@ -193,7 +212,7 @@ class Kernel:
 
     @rule
     def cite(self, source: Claim | Proof, values: Mapping[Node, Node], *premises: Theorem) -> Conclusion:
-        """An instance of an axiom or of a proved claim. Its premises that are not supplied remain as an 'if'."""
+        """An instance of an axiom or of a proved claim. Premises that are not supplied remain as an 'if'."""
         needed, conclusion = self.instance(source, values)
         left = [each for each in needed if all(each is not premise.statement for premise in premises)]
         if is_about_chance(source):
@@ -262,7 +281,9 @@ class Kernel:
 
     @rule
     def split(self, j: Node, low: Node, middle: Node, high: Node, body: Node) -> Conclusion:
-        _require(not j.label.sort and all(map(is_integer, (low, middle, high))), "a range splits at an integer")
+        _require(
+            not j.label.sort and all(map(is_integer, (low, middle, high))), "a range splits at an integer"
+        )
         _require_arbitrary(j, frozenset())
         parts = plus(sum_between(j, low, middle, body), sum_between(j, plus(middle, ONE), high, body))
         is_inside = both(at_most(minus(low, ONE), middle), at_most(middle, high))

@@ -14,7 +14,14 @@ from verify.proof.kernel.meaning import Meaning, Reader, indices_for, variable_f
 from verify.proof.kernel.nodes import Node, Refused, below, is_integer, node
 
 # Without any other structural assumption the symbols mean something else: n is random, or P changes.
-MAY_BE_DROPPED = {"independence", "same-law", "independent-pairs", "independent-arms", "nonanticipation", "fixed-means"}
+MAY_BE_DROPPED = {
+    "independence",
+    "same-law",
+    "independent-pairs",
+    "independent-arms",
+    "nonanticipation",
+    "fixed-means",
+}
 _ARITHMETIC = {Op.ADD, Op.SUBTRACT, Op.NEGATE, Op.MULTIPLY, Op.DIVIDE, Op.ABS, Op.SQRT, Op.LOG, Op.EXP}
 
 
@@ -68,7 +75,7 @@ def sequent_of(claim: Claim) -> Sequent:
     givens = structure_of(claim, sizes, only_in_force=False)
     equations = []
     for condition in claim.conditions:
-        names = (owners[condition],) if condition in owners else ()
+        names: tuple[str, ...] = (owners[condition],) if condition in owners else ()
         try:
             form, needs = reader.read(condition)
         except Refused:
@@ -89,7 +96,9 @@ def sequent_of(claim: Claim) -> Sequent:
         if not needs.free.isdisjoint(found):
             continue
         givens = [_rewritten(given, found, needs, names) for given in givens]
-        conclusion = Meaning(substitute(conclusion.form, found), both(needs, substitute(conclusion.needs, found)))
+        conclusion = Meaning(
+            substitute(conclusion.form, found), both(needs, substitute(conclusion.needs, found))
+        )
         definitions = {name: substitute(value, found) for name, value in definitions.items()} | found
         defining += names
     kept = tuple(given for given in givens if given.statement is not TRUE)

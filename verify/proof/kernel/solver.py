@@ -44,7 +44,9 @@ def definition(atom: Node) -> Node:
         case "name" if atom.label.is_size:
             return at_most(ONE, y)
         case "abs":
-            return both(at_most(x, y), at_most(scaled(-1, x), y), either(at_most(y, x), at_most(y, scaled(-1, x))))
+            return both(
+                at_most(x, y), at_most(scaled(-1, x), y), either(at_most(y, x), at_most(y, scaled(-1, x)))
+            )
         case "reciprocal":
             if times(x, y) is ONE:
                 # A size cancels in the normal form, so its reciprocal has to be told apart from it.
@@ -82,7 +84,8 @@ class Script:
     def statement(self, x: Node) -> str:
         match x.kind:
             case "and" | "or":
-                return f"({x.kind} {'true' if x.kind == 'and' else 'false'} {' '.join(map(self.statement, x.args))})"
+                neutral = "true" if x.kind == "and" else "false"
+                return f"({x.kind} {neutral} {' '.join(map(self.statement, x.args))})"
             case "not" if x.args[0].kind == "zero" and is_integer(difference := x.args[0].args[0]):
                 return self.statement(either(positive(difference), positive(scaled(-1, difference))))
             case "not":
