@@ -172,7 +172,9 @@ class Library:
             word = general.args[0] if general else word
         if word.kind == "iterate":
             if len(word.args[1].bound) == 2 and (ratio := _ratio_of(word.args[0])):
-                self._file(lemmas.POWERS_ARE_STOCHASTIC, {"G": ratio, "count": monomial(wildcard(ratio.free, None))})
+                self._file(
+                    lemmas.POWERS_ARE_STOCHASTIC, {"G": ratio, "count": monomial(wildcard(ratio.free, None))}
+                )
             if word.args[0] not in self.seen:
                 self.seen.add(word.args[0])
                 self._recursion(word)

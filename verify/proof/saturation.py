@@ -60,7 +60,9 @@ class Search:
         self.ticket = count()
         self.level, self.asked, self.rewrites = 0, -1, 0
         self.bulk = max([3, *(bulk(part) for part in below(goal) if part.kind == "product")])
-        self.is_identity = goal.kind == "zero" and all(part.kind not in ("abs", "max") for part in below(goal))
+        self.is_identity = goal.kind == "zero" and all(
+            part.kind not in ("abs", "max") for part in below(goal)
+        )
         self._want_all_of(goal, 0)
         if goal.kind in COMPARISONS:
             self._later(1, self._weigh, goal.args[0], 1)

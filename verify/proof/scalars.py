@@ -33,7 +33,7 @@ from verify.proof.kernel.rules import Theorem
 from verify.proof.library import cite, cited, guarded
 
 _TRANSCENDENTAL = ("exp", "log", "power")
-_MOST_PAIRS = 10
+_MOST_PAIRS, _FEW_FACTS = 10, 3
 _COST_OF_A_QUESTION = 8
 
 
@@ -68,6 +68,13 @@ def with_numbers(context: Context, goal: Node, more: Sequence[Theorem] = ()) -> 
         return found
     statements = [goal, *(each.statement for each in facts)]
     if not any(_is_special(part) for each in statements for part in outermost(each)):
+        return None
+    # With tables about, powers of γ are the general search's business.
+    if (
+        not is_scalar(goal)
+        and not any(part.kind in ("exp", "log") for part in outermost(goal))
+        and len(more) > _FEW_FACTS
+    ):
         return None
     functions = _Functions(context, statements)
     for stage in (functions.order, functions.convexity):
