@@ -162,7 +162,7 @@ def _explained(problem: Problem, evaluator: Evaluator, method: Method | None) ->
     truths = evaluator.value(conclusion)[0]
     locator = Locator(evaluator, int(truths.argmin()))
     relation, left, right = locator.sides(conclusion)
-    if evaluator.outcomes and len(truths) > 1:
+    if evaluator.outcomes and any(_varies(side.formula, evaluator) for side in (left, right)):
         kept = evaluator.outcomes.values.items()
         locator.at += [(str(term), listed(locator.pick(x))) for term, x in kept]
     truth = truths.min()
@@ -194,6 +194,10 @@ def _explained(problem: Problem, evaluator: Evaluator, method: Method | None) ->
         at=tuple(locator.at),
         method=method or (Method.INTERVAL if has_balls else Method.EXACT),
     )
+
+
+def _varies(term: Term, evaluator: Evaluator) -> bool:
+    return bool(evaluator.value(term).shape[1] > 1)
 
 
 def _has_undefined_outcomes(evaluator: Evaluator) -> bool:

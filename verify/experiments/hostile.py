@@ -47,8 +47,8 @@ class Switching(_OneWatched, Stopping):
         given |= {v: np.ones(()) for v in self.claim.variables if v.type.within == Arms}
         return self.fair_coins(T, given)[:1]
 
-    def second_value(self, batch: Batch) -> str:
-        return f"from it are {batch.values[values].flat[1]}"
+    def results(self, batch: Batch) -> list[str]:
+        return [str(x) for x in batch.values[values].flat[:2]]
 
     def story(self, batch: Batch) -> list[str]:
         return [

@@ -13,7 +13,7 @@ from theorems.vocabulary.probability import Atoms
 from verify.evaluation.batch import Batch, Sizes
 from verify.evaluation.numbers import Array, Numbers
 from verify.evaluation.scalars import ZERO
-from verify.experiments.algorithms import EPSILON_GREEDY, THOMPSON, NamedAlgorithm
+from verify.experiments.algorithms import EPSILON_GREEDY, GREEDY, THOMPSON, UNIFORM, NamedAlgorithm
 from verify.experiments.arms import Clock
 from verify.experiments.base import Landmark, a_chance, as_laws, combinations, joint_law
 from verify.experiments.laws import Draws
@@ -37,11 +37,11 @@ class NamedPlay(Play):
         self.can_draw = not rewards
         self.ladders = {
             Atoms.size: laws.atoms[2:5] or (2,),
-            K.name: (1,) * is_assumed + (2, 2, 2, 3, 3, 4, 8),
+            K.name: (1, 2, 2, 2, 3, 3, 4, 8) if is_assumed else (2, 2, 2, 3, 4),
             T.name: _ROUNDS,
         }
-        if rewards is Rewards.COUPLED:
-            # The algorithm sees one arm a round, so their coupling is not worth a long look.
+        # An algorithm sees one arm a round, coupled or not. ε-greedy has the other two as its extremes.
+        if rewards is Rewards.COUPLED or (algorithm in (GREEDY, UNIFORM) and not is_assumed):
             self.ladders = {Atoms.size: (2,), K.name: (2,), T.name: _ROUNDS[:3]}
         if algorithm is EPSILON_GREEDY:
             self.conditions += a_chance(exploration)

@@ -137,10 +137,19 @@ class Stopping(Experiment):
             if self.aim.payoff.type.kind is Kind.TRUTH:
                 return f"as soon as that makes [{self.aim.payoff}] {'true' if self.aim.sign > 0 else 'false'}"
             return f"when that makes the mean of {self.aim.payoff} {self.aim.name}est"
-        return " or ".join(f"if {k} of the first {t} draws {self.second_value(batch)}" for t, k in early)
+        first, second = self.results(batch)
 
-    def second_value(self, batch: Batch) -> str:
-        """What a draw does when it counts towards a node's k."""
+        def case(t: int, k: int) -> str:
+            if t == 1:
+                return f"the first draw is {second if k else first}"
+            if k in (0, t):
+                return f"the first {t} draws are all {second if k else first}"
+            return f"{second} comes {k} of the first {t} times"
+
+        return " or ".join(f"if {case(t, k)}" for t, k in early)
+
+    def results(self, batch: Batch) -> list[str]:
+        """What a draw of the watched stream can be. The second counts towards a node's k."""
         raise NotImplementedError
 
 
@@ -191,10 +200,10 @@ class Stopped(Stopping, Streams):
             values = {first_row(source.law) if source.layout else source.law: even}
         return self.fair_coins(n, values)
 
-    def second_value(self, batch: Batch) -> str:
+    def results(self, batch: Batch) -> list[str]:
         if self.laws and self._has_noise:
-            return f"are {batch.values[self.laws.values].flat[1]}"
-        return "land on the second point"
+            return [str(x) for x in batch.values[self.laws.values].flat[:2]]
+        return [f"{'state' if self.source.axes else 'point'} {x}" for x in (0, 1)]
 
     def story(self, batch: Batch) -> list[str]:
         where = {Layout.ALIKE: "At each pair, sampling", Layout.LONE: "Watching the first pair, all sampling"}
