@@ -60,6 +60,8 @@ class Certifier:
             _require(problem, Evaluator(EXACT, batch, outcomes), True, defined)
         for bits in PRECISIONS:
             with ctx.workprec(bits):
+                if bits > PRECISIONS[0] and outcomes and isinstance(outcomes.weights.flat[0], arb):
+                    outcomes = problem.experiment.outcomes(batch, EXACT)
                 evaluator = Evaluator(EXACT, _with_definitions(batch, defined), outcomes)
                 # The conclusion may repeat a definition as its premise.
                 repeated = (

@@ -3,12 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import lru_cache
 from math import comb, prod
 from typing import Any
 
 import numpy as np
-from flint import arb, fmpq
 
 from theorems.claim import Claim
 from theorems.language import INTEGER, REAL, Equal, If, IndexSet, Indicator, Kind, Table, Term, Type, Variable
@@ -27,6 +25,7 @@ from verify.experiments.base import (
     law_in_words,
 )
 from verify.experiments.laws import Draws, is_first
+from verify.experiments.multinomial import counted
 from verify.experiments.pairs import by_pairs
 from verify.experiments.tallies import Tally
 
@@ -234,13 +233,9 @@ class Counts(Planned):
         return int(comb(sizes[n.name] + self.cells(sizes) - 1, sizes[n.name]) ** self.streams(sizes))
 
     def enumerate(self, batch: Batch, numbers: Numbers) -> tuple[Array, Array]:
-        head = _counts_up_to(batch.sizes[n.name], self.cells(batch.sizes) - 1)
-        last = self.planned(batch)[:, :, None, None] - head.sum(axis=-1, keepdims=True)
-        counts = np.concatenate([np.broadcast_to(head, (*last.shape[:3], head.shape[-1])), last], axis=-1)
-        chances = self.chances(batch)[:, :, None]
-        is_long = chances.dtype == object and batch.sizes[n.name] > SAMPLE_SIZES[-1]
-        weights = (_enclosed_multinomial if is_long else numbers.multinomial)(counts, chances)
-        return self.together(weights, np.maximum(counts, 0), self._coupled)
+        planned, chances = self.planned(batch), self.chances(batch)
+        weights, counts = counted(batch.sizes[n.name], planned, chances, numbers)
+        return self.together(weights, counts, self._coupled)
 
     def landmarks(self) -> list[Landmark]:
         if not self.source.axes and (law := self.source.law) is not None:
@@ -289,23 +284,3 @@ class Copies(Planned):
     def story(self, batch: Batch) -> list[str]:
         where = " at a pair" if self.source.axes else ""
         return [*super().story(batch), f"All the samples{where} are copies of the first."]
-
-
-def _enclosed_multinomial(counts: Array, chances: Array) -> Array:
-    """In balls, since the fractions would have many thousands of digits."""
-
-    def factor(count: int, chance: fmpq) -> arb:
-        return arb(chance) ** count / arb.fac_ui(count) if count >= 0 else arb(0)
-
-    orders = np.frompyfunc(arb.fac_ui, 1, 1)(counts.sum(axis=-1).astype(object))
-    return np.asarray(orders * np.frompyfunc(factor, 2, 1)(counts.astype(object), chances).prod(axis=-1))
-
-
-@lru_cache(maxsize=64)
-def _counts_up_to(total: int, places: int) -> Array:
-    """Every row of `places` counts whose sum is at most `total`."""
-    rows = np.zeros((1, 0), dtype=int)
-    for _ in range(places):
-        earlier, count = np.nonzero(rows.sum(axis=1)[:, None] + np.arange(total + 1) <= total)
-        rows = np.column_stack([rows[earlier], count])
-    return rows
