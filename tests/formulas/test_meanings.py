@@ -115,6 +115,15 @@ PAIRS = [
     ),
     ("mdp", [], r"\mathbb E_{a \sim \pi}[1 / \pi(a|s)] \le A", r"\mathbb E_{a \sim \pi}[1 / \pi(a|s)] = A"),
     ("algebra", [], r"\lceil \log_2 8 \rceil = 3", r"\log_2 n \le \ln n"),
+    ("mdp", [], r"V^* = \max_a Q^*", r"V^* = \min_a Q^*"),
+    (
+        "mdp",
+        [],
+        r"V^\pi(s) = \mathbb E_\pi[R + \gamma V^\pi(S') \mid S = s]",
+        r"V^\pi(s) = \mathbb E_\pi[R + V^\pi(S') \mid S = s]",
+    ),
+    ("bandit", [], r"\sum_a N_a(T) = T", r"\max_a N_a(T) = T"),
+    ("samples", [], r"\sigma^2 = E(X^2) - E(X)^2", r"\sigma^2 = E(X - \mu)^2 + \mu"),
     ("samples", [r"|X_i| \le 3"], r"\mu \le 3", r"\mu \le 1"),
     ("samples", [r"X_i \in [-1, 1]"], r"|\mu| \le 1", r"\mu \ge 0"),
 ]

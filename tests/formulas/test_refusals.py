@@ -18,6 +18,7 @@ def refusal(text, scope=SCOPE):
     [
         (r"x \le c", "c", "c is not declared", r"Let $c \in \mathbb R$"),
         (r"x \le \gama", r"\gama", "is not known", r"\gamma"),
+        (r"x \leqs y", r"\leqs", "is not known", r"\leq"),
         (r"x \le (y + 1", "(", "never closed", ")"),
         (r"x \le (y]", "]", "closes a (", ")"),
         (r"x \le \frac{y}{2", "{", "never closed", "}"),
@@ -30,6 +31,8 @@ def refusal(text, scope=SCOPE):
         (r"U = P^\pi", "=", "the left side is a vector over states, the right side a matrix", ""),
         (r"U(s) = V^\pi", "=", "one number, the right side a vector over states", "indices"),
         (r"x \le U + Q^*", "Q^*", "cannot be added to a vector over states", ""),
+        (r"x \le \varepsilon(s)", r"\varepsilon", "takes no arguments", r"\cdot"),
+        (r"x \le y^{(k)}", "y^{(k)}", "not declared", ":="),
         (r"x \le U(a)", "a", "cannot be indexed by one of the actions", ""),
         (r"x \le Q^*(s)", "(s)", "also needs one of the actions", r"\cdot"),
         (r"x \le \mathbb E[U(s)]", "U(s)", "nothing in this average is random", r"\sim"),
@@ -60,11 +63,11 @@ def nested(layer, depth):
 @pytest.mark.parametrize("layer", NESTS)
 def test_a_hundred_levels_are_read_and_more_are_refused(layer):
     assert read(nested(layer, 100), SCOPE).relations[0].form is Form.STATEMENT
-    assert "limit of 100 levels" in refusal(nested(layer, 1500)).cause
+    assert "limit of 100 levels" in refusal(nested(layer, 300)).cause
 
 
 def test_a_long_sum_stays_shallow():
-    (relation,) = read(" + ".join(["x"] * 2000) + " = y", SCOPE).relations
+    (relation,) = read(" + ".join(["x"] * 1500) + " = y", SCOPE).relations
 
     assert relation.statement.extent[1] < 100
 

@@ -31,6 +31,10 @@ def steps(text, scope=SCOPE):
         (r"x \le y && \text{since } y \ge x \\ \le z \quad (\text{Jensen}) \tag{3}", ["x ≤ y", "y ≤ z"]),
         (r"x <= y   (by the triangle inequality)", ["x ≤ y"]),
         (r"x \le y \qquad (2)", ["x ≤ y"]),
+        (r"(2) \quad x ＜ y", ["x < y"]),
+        (r"x^2 < 1 \text{ and so } x < 1", ["x^2 < 1", "x < 1"]),
+        (r"x = y \overset{\text{def}}{=} y + 0", ["x = y", "y = y + 0"]),
+        (r"x<1,y>0", ["x < 1", "y > 0"]),
         (r"x \le y (2)", ["x ≤ y·2"]),
         (r"x {\color{red} + y} \le z", ["x + y ≤ z"]),
         (r"x - \underbrace{y - z}_{0} \le 1", ["x - y - z ≤ 1"]),
@@ -70,7 +74,15 @@ def test_each_side_of_an_arrow_holds_for_all_its_entries():
 
 
 @pytest.mark.parametrize(
-    "tail", [r"\quad \forall k \ge 1", r"\text{ for all $k \ge 1$}", r", \; k \ge 1", r"\quad (k \ge 1)"]
+    "tail",
+    [
+        r"\quad \forall k \ge 1",
+        r"\text{ for all $k \ge 1$}",
+        r", \; k \ge 1",
+        r"\quad (k \ge 1)",
+        r"\quad \text{(if $k \ge 1$)}",
+        r"\quad \text{since } k \ge 1",
+    ],
 )
 def test_a_trailing_range_is_a_condition_and_no_step(tail):
     (relation,) = read(rf"\gamma^k \le \gamma {tail}", SCOPE).relations
@@ -84,6 +96,7 @@ def test_a_level_and_words_that_matter_are_kept():
 
     assert likely.level == 1 - delta
     assert "on the good event" in hedged.remark
+    assert read(r"x \le y && \text{triangle inequality}", SCOPE).relations[0].remark == ""
 
 
 def test_what_follows_where_is_defined_first():
@@ -99,6 +112,7 @@ def test_what_follows_where_is_defined_first():
         r"x = O(y)",
         r"x \le \tilde O(\sqrt{\text{the size}})",
         r"x \to 0",
+        r"x \le y \text{ w.h.p.}",
         r"\max_{0 \le p \le 1} p (1 - p) = 1/4",
         r"\lim_{k} x = 0",
     ],

@@ -64,6 +64,10 @@ def conditions_of(tails: list[tuple[Token, list[Token]]], scope: Scope) -> Condi
             raise Qualitative(
                 "'otherwise' does not say here which cases are left", key, "state the condition"
             )
+        if key.text == "likely":
+            raise Qualitative(
+                "'with high probability' gives no level to check", key, r"write 'with probability 1 - \delta'"
+            )
         if key.text == "level":
             found = replace(found, level=_level(key, trimmed(tokens), found.scope))
             continue

@@ -9,6 +9,7 @@ from theorems.language import IllTyped
 
 DEEPEST_NESTING = 100
 LONGEST_FORMULA = 200_000
+LONGEST_ROW = 4_000
 LARGEST_TERM = 20_000
 MOST_DIGITS = 1_000
 
@@ -44,6 +45,11 @@ class Qualitative(Unreadable):
 
 class PastLimit(Unreadable):
     """No other reading of the same text would be any smaller."""
+
+
+def too_long(where: Span) -> PastLimit:
+    cause = f"this row is past the limit of {LONGEST_ROW:,} symbols"
+    return PastLimit(cause, where, "break it into rows, or give a part of it a name")
 
 
 def too_deep(where: Span | None = None) -> PastLimit:

@@ -76,8 +76,13 @@ def linked(
     """Only the first link of a chain can define its left side."""
     sign, is_a_maximiser = blank.sign, letter_of(nodes.factors(right)[0]).startswith(r"\arg")
     blank = replace(blank, decimals=_decimals(right))
-    if sign == "=:" or (sign == ":=" and not is_first and is_name(right)):
+    if sign == "=" and letter_of(right) in (r"\mathrm{RHS}", r"\mathrm{LHS}") and is_new(right, scope):
+        sign = "=:"
+    if sign == "=:" or (sign == ":=" and not is_first and is_name(right) and is_new(right, scope)):
         return _definition(blank, right, left, scope)
+    if sign == ":=" and (heads.head_of(left, right, scope) is None or not (is_first or is_new(left, scope))):
+        # Here the sign says "by definition", and defines nothing.
+        sign, blank = "=", replace(blank, sign="=")
     may_define = is_first and (sign in ("=", "gets") or (sign == "in" and is_a_maximiser))
     if sign == ":=" or (may_define and _defines(left, right, scope, mode)):
         return _definition(blank, left, right, scope)

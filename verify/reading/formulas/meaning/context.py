@@ -46,6 +46,8 @@ class Context:
     in_average: bool = False
     bound: frozenset[str] = frozenset()
     from_zero: frozenset[str] = frozenset()
+    # How many sums and functions it is inside. They nest without brackets too.
+    depth: int = 0
 
     def value(self, node: Node) -> Value:
         self.attempt.steps += 1

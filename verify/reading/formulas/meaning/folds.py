@@ -71,16 +71,15 @@ def with_longer_reach(ctx: Context, node: nodes.Terms) -> nodes.Terms:
             continue
         name = next((each for each in below.walk() if isinstance(each, nodes.Letter)), below)
         body = nodes.part_of(term, start + 1, len(parts))
-        following = [i for i in range(at + 1, len(node.terms)) if _has_free(node.terms[i], name)]
         # The largest entry less any one entry is meant as it stands.
         is_a_gap = node.terms[at + 1] == body
         if (
-            following[:1] == [at + 1]
+            _has_free(node.terms[at + 1], name)
             and not is_a_gap
             and written(name) not in ctx.bound
             and ctx.doubt(("reach", term))
         ):
-            end = following[-1] + 1
+            end = 1 + max(i for i, each in enumerate(node.terms) if _has_free(each, name))
             longer = nodes.Terms((body, *node.terms[at + 1 : end]), ("+", *node.signs[at + 1 : end]))
             factors = (*parts[: start + 1], nodes.Bracket("(", "(", longer))
             whole = nodes.part_of(replace(term, factors=factors), 0, len(factors))

@@ -1,12 +1,13 @@
 """Words that take what follows them: log, max, sum, E, KL and the rest."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 
 from theorems.language import Equal, Indicator, Table, Term, ceiling, exp, floor, larger, log, rank, smaller
 from theorems.vocabulary.elementary import divergence, log_to_base
 from theorems.vocabulary.norms import span
-from verify.reading.formulas.errors import Qualitative, Unreadable
+from verify.reading.formulas.errors import DEEPEST_NESTING, Qualitative, Unreadable, too_deep
 from verify.reading.formulas.meaning import algebra, averages, folds, norms, series
 from verify.reading.formulas.meaning.context import Context, placed
 from verify.reading.formulas.meaning.names import decorated
@@ -88,6 +89,9 @@ def applied(ctx: Context, node: Product, position: int) -> tuple[Value, int] | N
         if word == "E":
             return None
         raise Unreadable(f"{word} has nothing to apply to", head, "put its argument after it")
+    if ctx.depth >= DEEPEST_NESTING:
+        raise too_deep(head)
+    ctx = replace(ctx, depth=ctx.depth + 1)
     return placed(head, lambda: _applied(ctx, word, head, node, position + 1))
 
 

@@ -34,6 +34,14 @@ def named(ctx: Context, node: Letter | Scripted) -> Value:
             return value
     if isinstance(node, Scripted) and node.loose:
         return named(ctx, replace(node, above=None, loose=False) if below else base)
+    word = base.text.removeprefix(r"\mathrm{").removesuffix("}")
+    if word != base.text and all(letter in ctx.scope.names for letter in word):
+        *first, last = (Letter(letter, start=node.start, end=node.end) for letter in word)
+        factors = (
+            *first,
+            Scripted(replace(last, primes=base.primes), below, above, start=node.start, end=node.end),
+        )
+        return ctx.value(nodes.Product(factors, ("",) * len(word), ("",) * len(word)))
     if base.accent == "bar" and ctx.scope.names_event(node):
         return ~ctx.statement(Scripted(replace(base, accent=""), below, above))
     name = key(

@@ -2,16 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 
-from verify.reading.formulas.errors import Unreadable
+from verify.reading.formulas.errors import LONGEST_ROW, Unreadable, too_long
 from verify.reading.formulas.syntax.brackets import paired, with_bars
 from verify.reading.formulas.syntax.lexer import tokenize
 from verify.reading.formulas.syntax.parser import binders_and_body, trimmed
-from verify.reading.formulas.syntax.spellings import REASON, WORDS
+from verify.reading.formulas.syntax.remarks import SPACING, TAILS, is_a_bound, without_remarks
 from verify.reading.formulas.syntax.tokens import Sort, Token, Tokens, split
-
-_SPACING = (Sort.TAB, Sort.GAP)
-_TAILS = ("all", "some", "if", "level", "otherwise")
-_KNOWN = frozenset(WORDS.values())
 
 
 @dataclass
@@ -22,6 +18,7 @@ class Clause:
     tails: list[tuple[Token, list[Token]]] = field(default_factory=list)
     remark: str = ""
     is_where: bool = False
+    follows_a_word: bool = False
 
 
 def clauses(text: str, words: frozenset[str] = frozenset()) -> list[Clause]:
@@ -30,7 +27,7 @@ def clauses(text: str, words: frozenset[str] = frozenset()) -> list[Clause]:
     for position, row in enumerate(rows):
         following = rows[position + 1] if position + 1 < len(rows) else []
         goes_on = bool(found) and _goes_on(found[-1].tokens, row, following)
-        row, remark = _without_remarks(row, words, text)
+        row, remark = without_remarks(row, words, text)
         for number, clause in enumerate(_clauses_of(row)):
             if found and number == 0 and (goes_on or not clause.tokens):
                 found[-1].tokens += [
@@ -44,6 +41,11 @@ def clauses(text: str, words: frozenset[str] = frozenset()) -> list[Clause]:
                 found.append(clause)
         if found and remark:
             found[-1].remark = f"{found[-1].remark} {remark}".strip()
+    for clause in found:
+        # A condition alone is no statement, but one that has swallowed a statement must not vanish.
+        inside = [token for key, tail in clause.tails for token in (key, *tail)]
+        if not clause.tokens and sum(token.is_relation or token.sort is Sort.KEY for token in inside) > 2:
+            clause.tokens, clause.tails = inside, []
     return [clause for clause in found if clause.tokens]
 
 
@@ -53,7 +55,13 @@ def with_trailing_ranges(found: list[Clause], assuming: bool) -> list[Clause]:
     for clause in found:
         names = _ranged_names(clause.tokens, assuming)
         host = kept[-1] if kept and not _ranged_names(kept[-1].tokens, False) else None
-        if host and names and not clause.tails and names & _letters(host.tokens) and not clause.is_where:
+        if (
+            host
+            and names
+            and not clause.tails
+            and names & _letters(host.tokens)
+            and not (clause.is_where or clause.follows_a_word)
+        ):
             host.tails.append((replace(clause.tokens[0], sort=Sort.KEY, text="all"), clause.tokens))
         else:
             kept.append(clause)
@@ -80,10 +88,7 @@ def _ranged_names(tokens: Tokens, only_indices: bool) -> set[str]:
         return set()
     if is_counting or signs[0].text == "in":
         return names if is_counting or not only_indices or names <= {"s", "a", "h"} else set()
-    limits = [token for run in runs if run is not subject for token in run]
-    is_plain = all(token.sort in (Sort.NUMBER, Sort.MARK) or token.text in "nHTK" for token in limits)
-    is_bound = all(sign.text[0] in "<>" for sign in signs) and len(subject) == 1
-    return names if is_plain and is_bound and not only_indices else set()
+    return names if is_a_bound(tokens) and not only_indices else set()
 
 
 def has_relation(text: str) -> bool:
@@ -113,7 +118,11 @@ def continues(previous: str, text: str) -> bool:
 
 def _rows(text: str, words: frozenset[str]) -> list[list[Token]]:
     tokens = paired(tokenize(text, words))
-    return split(tokens, lambda token: token.sort is Sort.BREAK)[0]
+    rows = split(tokens, lambda token: token.sort is Sort.BREAK)[0]
+    for row in rows:
+        if len(row) > LONGEST_ROW:
+            raise too_long(row[0])
+    return rows
 
 
 def _states(tokens: Tokens) -> bool:
@@ -126,7 +135,7 @@ def _is_unfinished(tokens: Tokens) -> bool:
     if tokens[-1].is_relation or (tokens[-1].is_operator and not tokens[-1].is_mark("*")):
         return True
     try:
-        with_bars(split(tokens, lambda token: token.is_relation)[0][-1][-200:], may_separate=False)
+        with_bars(split(tokens[-400:], lambda token: token.is_relation)[0][-1], may_separate=False)
     except Unreadable:
         return True
     return False
@@ -141,85 +150,13 @@ def _goes_on(earlier: Tokens, row: Tokens, following: Tokens) -> bool:
         # "-x &\le y" has a left side of its own, and "& - x \le y" has not.
         sign = next(i for i, token in enumerate(row) if token.is_relation)
         is_aligned = any(token.sort is Sort.TAB for token in row[sign - 1 : sign + 2])
-        return not is_aligned and (row[0].sort in _SPACING or content[1].spaced)
+        return not is_aligned and (row[0].sort in SPACING or content[1].spaced)
     if first.is_operator:
         return True
     starts_a_chain = (
-        bool(trimmed(following)) and trimmed(following)[0].is_relation and row[0].sort not in _SPACING
+        bool(trimmed(following)) and trimmed(following)[0].is_relation and row[0].sort not in SPACING
     )
     return not _states(content) and not starts_a_chain and first.sort is not Sort.KEY
-
-
-def _is_prose(token: Token, words: frozenset[str]) -> bool:
-    word = token.text.removeprefix(r"\mathrm{").removesuffix("}")
-    is_new_word = token.sort is Sort.NAME and word != token.text and word.isalpha() and len(word) > 2
-    return token.sort is Sort.TEXT or (is_new_word and token.text not in _KNOWN and word not in words)
-
-
-def _is_aside(group: Token, apart: bool, words: frozenset[str]) -> bool:
-    """Whether a bracket at the end of a row is a remark or an equation's label, and not a factor."""
-    if group.sort is not Sort.GROUP or group.text not in ("(", "[") or not (inside := group.args[0]):
-        return False
-    if inside[0].sort is Sort.TEXT or (apart and any(_is_prose(token, words) for token in inside)):
-        return True
-    if group.spaced and _is_prose(inside[0], words):
-        return not any(token.is_mark("+", "/", "*") for token in inside)
-    is_label = all(token.text in ("i", "v", "*", "star", r"\dagger") for token in inside) or (
-        len(inside) == 1 and (inside[0].sort is Sort.NUMBER or inside[0].text in "abcdABCDI")
-    )
-    return apart and (is_label or any(token.sort is Sort.SIGN and token.text == "=" for token in inside))
-
-
-def _without_remarks(row: list[Token], words: frozenset[str], text: str) -> tuple[list[Token], str]:
-    """The row's mathematics, and any words that may change what it claims."""
-    kept: list[Token] = []
-    remarks = []
-    for position, token in enumerate(row):
-        if token.sort is not Sort.GROUP and not _is_prose(token, words):
-            kept.append(token)
-            continue
-        before = next((each for each in reversed(kept) if each.sort not in _SPACING), None)
-        after = next((row[i] for i in range(position + 1, len(row)) if trimmed([row[i]])), None)
-        apart = bool(kept) and kept[-1].sort in _SPACING
-        if before and (
-            before.is_relation or (before.is_operator and not (before.is_mark("*") and token.spaced))
-        ):
-            kept.append(token)
-        elif token.sort is Sort.GROUP:
-            ends = before is not None and (after is None or after.is_relation or after.sort is Sort.KEY)
-            if ends and _is_aside(token, apart, words):
-                continue
-            if (
-                before
-                and after is None
-                and token.text == "("
-                and token.args[0]
-                and _is_condition(token, apart)
-            ):
-                key = [] if token.args[0][0].sort is Sort.KEY else [replace(token, sort=Sort.KEY, text="if")]
-                kept += [*key, *token.args[0]]
-            else:
-                kept.append(token)
-        elif (
-            token.sort is Sort.NAME
-            and not (before and after is None and (apart or text[token.start : token.end].count(" ")))
-        ) or (
-            after
-            and (after.is_operator or (after.is_relation and not before and not REASON.match(token.text)))
-        ):
-            kept.append(token)
-        else:
-            is_closed = token.text.endswith((")", "]"))
-            to_the_end = before is not None and not is_closed and not (after and after.is_relation)
-            if not REASON.match(token.text) and not (token.sort is Sort.NAME and apart):
-                remarks.append(text[token.start : row[-1].end] if to_the_end else token.text)
-            if to_the_end:
-                break
-    return kept, " ".join(remarks)
-
-
-def _is_condition(group: Token, apart: bool) -> bool:
-    return group.args[0][0].is_mark(*_TAILS) or (apart and _states(group.args[0]))
 
 
 def _clauses_of(row: list[Token]) -> list[Clause]:
@@ -229,7 +166,12 @@ def _clauses_of(row: list[Token]) -> list[Clause]:
     while row and row[0].is_mark("all", "some", "if", "level") and len(leading) < 8:
         if row[0].text == "some" and any(token.sort is Sort.ARROW for token in row):
             break
-        binders, body = binders_and_body(row[1:])
+        following = next((at for at, token in enumerate(row[:8]) if at and token.is_mark("all")), None)
+        binders, body = (
+            (trimmed(row[1:following]), row[following:])
+            if following and not any(t.is_mark(":") for t in row[:following])
+            else binders_and_body(row[1:])
+        )
         if not (_states(body) and any(token.text != "in" for token in body if token.is_relation)):
             break
         leading.append((row[0], list(binders)))
@@ -244,7 +186,7 @@ def _clauses_of(row: list[Token]) -> list[Clause]:
     for piece, cut in zip(pieces, [None, *cuts], strict=True):
         waiting += [cut] if cut else []
         clause = found[-1]
-        if cut and cut.is_mark(*_TAILS):
+        if cut and cut.is_mark(*TAILS):
             tail, waiting = [], []
             clause.tails.append((cut, tail))
             for other in found[:-1] if cut.text in ("all", "level") else ():
@@ -256,9 +198,10 @@ def _clauses_of(row: list[Token]) -> list[Clause]:
             tail += [*(replace(t, sort=Sort.MARK, text=",") for t in waiting[:1] if tail), *piece]
         elif is_where or tail is not None or _is_apart(clause.tokens, piece, waiting):
             found.append(Clause(list(piece), list(leading), is_where=is_where or clause.is_where))
+            found[-1].follows_a_word = any(token.sort is Sort.KEY for token in waiting)
             tail = None
         else:
-            joints = [token for token in waiting if token.sort not in _SPACING and clause.tokens]
+            joints = [token for token in waiting if token.sort not in SPACING and clause.tokens]
             is_list = not has_arrow and not _states(clause.tokens)
             clause.tokens += [replace(t, sort=Sort.MARK, text=",") if is_list else t for t in joints[:1]]
             clause.tokens += [replace(piece[0], spaced=True) if waiting else piece[0], *piece[1:]]
@@ -269,7 +212,7 @@ def _clauses_of(row: list[Token]) -> list[Clause]:
 
 
 def _may_cut(token: Token, has_arrow: bool) -> bool:
-    if token.is_mark(*_TAILS, "where", "so") or token.sort in _SPACING:
+    if token.is_mark(*TAILS, "where", "so") or token.sort in SPACING:
         return True
     return not has_arrow and token.is_mark(",", "and")
 
@@ -277,7 +220,7 @@ def _may_cut(token: Token, has_arrow: bool) -> bool:
 def _is_apart(earlier: Tokens, piece: Tokens, cuts: Tokens) -> bool:
     if not cuts or not earlier or piece[0].is_relation or earlier[-1].is_relation or earlier[-1].is_operator:
         return False
-    is_spacing = all(token.sort in _SPACING for token in cuts)
+    is_spacing = all(token.sort in SPACING for token in cuts)
     if is_spacing and (piece[0].is_operator or piece[0].sort is Sort.KEY or earlier[-1].sort is Sort.KEY):
         return False
     is_far = any(token.sort is Sort.GAP for token in cuts) and not is_spacing
@@ -300,6 +243,6 @@ def _is_apart(earlier: Tokens, piece: Tokens, cuts: Tokens) -> bool:
 
 def _leaves_tail(piece: Tokens, cuts: Tokens) -> bool:
     """Whether this is a new statement, and not one more condition."""
-    is_far = any(token.sort in _SPACING or token.is_mark("so") for token in cuts)
+    is_far = any(token.sort in SPACING or token.is_mark("so") for token in cuts)
     is_a_range = len(piece) > 1 and (piece[1].text == "in" or (piece[1].is_relation and len(piece) <= 3))
     return is_far and _states(piece) and not is_a_range and not any(token.is_mark("and") for token in cuts)

@@ -5,7 +5,16 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from verify.reading.formulas.errors import DEEPEST_NESTING, MOST_DIGITS, PastLimit, Span, Unreadable, too_deep
+from verify.reading.formulas.errors import (
+    DEEPEST_NESTING,
+    LONGEST_ROW,
+    MOST_DIGITS,
+    PastLimit,
+    Span,
+    Unreadable,
+    too_deep,
+    too_long,
+)
 from verify.reading.formulas.syntax import nodes
 from verify.reading.formulas.syntax.brackets import paired, with_bars
 from verify.reading.formulas.syntax.nodes import Letter, Node, Scripted
@@ -48,7 +57,8 @@ class _Parser:
         self.depth += 1
         if self.depth > DEEPEST_NESTING + 1:
             raise too_deep(around)
-        tokens = paired(tokens)
+        if len(tokens := paired(tokens)) > LONGEST_ROW:
+            raise too_long(tokens[0])
         for token in tokens:
             if token.sort is Sort.ERROR:
                 raise unexpected(token)
@@ -58,10 +68,9 @@ class _Parser:
 
     def _given(self, tokens: Tokens, around: Span) -> Node:
         for position, token in enumerate(tokens):
-            before, after = (
-                tokens[:position],
-                tokens[position + 1 :] if token.sort in (Sort.MARK, Sort.BAR) else (),
-            )
+            if token.sort is not Sort.BAR and not token.is_mark("over", "choose", ":"):
+                continue
+            before, after = tokens[:position], tokens[position + 1 :]
             if token.is_mark("over", "choose"):
                 parts = (self._given(before, token), self._given(after, token))
                 return nodes.Built("frac" if token.text == "over" else "binom", parts, **_span(tokens))

@@ -242,14 +242,15 @@ ENCLOSING = {r"\abs": "|", r"\norm": "||", r"\floor": "floor", r"\ceil": "ceil"}
 _NOUN = r"(?:\s+(?:(?:state.action\s+)?pair|state|action|arm|stage|integer|round|policie|policy)s?\b)?"
 _PHRASES = {
     "level": r"with\s+prob(?:ability\b|\.|\b)(?:\s+at\s+least\b)?|w\.\s?p\.(?:\s*at\s+least\b)?",
+    "likely": r"with\s+(?:high|overwhelming)\s+probability\b|w\.\s?h\.\s?p\.?",
     "iff": r"if\s+and\s+only\s+if\b|iff\b",
     "implies": r"(?:which\s+)?implies(?:\s+that)?\b",
     "some": rf"(?:for\s+some|for\s+at\s+least\s+one|there\s+(?:exists?|is)(?:\s+an?(?=\s))?|exists)\b{_NOUN}",
     "all": rf"(?:simultaneously\s+)?(?:for\s+(?:all|every|each|any)|forall|for)\b{_NOUN}",
     "such": r"such\s+that\b|s\.\s?t\.",
-    "and": r"and\b(?!\s+(?:so|hence|thus|therefore)\b)",
+    "and": rf"and\b(?!\s+(?:so|hence|thus|therefore)\b){_NOUN}",
     "or": r"or\b",
-    "if": r"(?:if|when|whenever|provided(?:\s+that)?|as\s+long\s+as)\b",
+    "if": r"(?:if|when|whenever|(?:provided|assuming)(?:\s+that)?|as\s+long\s+as)\b",
     "then": r"then\b",
     "otherwise": r"(?:otherwise|else)\b|o\.w\.",
     "where": r"(?:where|with)\b",
@@ -257,8 +258,12 @@ _PHRASES = {
     "surely": r"almost\s+surely\b|a\.s\.|(?:entry|point|component|element|coordinate)-?wise\b",
 }
 PHRASE = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PHRASES.items()), re.IGNORECASE)
-REASON = re.compile(
-    r"[\s,]*(?:[(\[]|(?:by|since|because|using|from|via|as|due|see|cf|def\w*|apply\w*|q\.?e\.?d)\b)",
+REASON = re.compile(r"[\s,(\[]*(?:by|since|because|using|from|via|as|due|see|cf)\b", re.IGNORECASE)
+# Words beside a relation are taken for its reason, unless they open in one of these ways.
+HEDGE = re.compile(
+    r"[\s,(\[]*(?:on|under|with|where|given|when\w*|if|for|unless|only|except|provided|assum\w+|suppos\w+|and|or"
+    r"|but|in\s+(?:expectation|probability|(?:the|this)\s+\w*\s?case)|up\s+to|approx\w*|roughly|not|false|wrong"
+    r"|(?:we\s+)?(?:want|need)|goal|to\s+(?:show|prove|be)|eventually|asymptotically)\b",
     re.IGNORECASE,
 )
 
