@@ -9,6 +9,7 @@ from theorems.claim import Assumption, Claim
 from theorems.entry import Pitfall, Result
 from theorems.language import Term, Variable
 from theorems.language.operators import Op
+from verify.proof.account import Account
 
 
 class Verdict(StrEnum):
@@ -17,6 +18,11 @@ class Verdict(StrEnum):
     REFUTED = "refuted"
     UNDECIDED = "undecided"
     HELD = "held"
+    PROVED = "proved"
+
+    @property
+    def stands(self) -> bool:
+        return self in (Verdict.HELD, Verdict.PROVED)
 
     @staticmethod
     def worst(verdicts: Iterable["Verdict"]) -> "Verdict":
@@ -28,6 +34,7 @@ class Status(StrEnum):
 
     NEEDED = "needed"
     DEFINES = "defines"
+    UNNEEDED = "unneeded"
     OPEN = "open"
 
 
@@ -134,6 +141,7 @@ class Finding:
     points: tuple[tuple[float, float], ...] = ()
     twins: tuple[TwinCheck, ...] = ()
     evidence: str = ""
+    proof: Account | None = None
 
 
 @dataclass(frozen=True)
@@ -187,10 +195,12 @@ class Findings:
     pitfalls: tuple[PitfallFinding, ...]
     seed: int
     effort: str
+    axioms: tuple[Finding, ...] = ()
 
     @property
     def as_expected(self) -> bool:
-        """Every result stood, and every pitfall fell."""
-        return all(each.verdict is Verdict.HELD for each in self.results) and all(
+        """Every result and axiom stood, and every pitfall fell."""
+        verdicts = [*(each.verdict for each in self.results), *(each.verdict for each in self.axioms)]
+        return all(each.stands for each in verdicts) and all(
             each.finding.verdict is Verdict.REFUTED for each in self.pitfalls
         )

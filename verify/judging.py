@@ -14,6 +14,7 @@ from verify.effort import Effort, effort_named
 from verify.evaluation.numbers import Untestable
 from verify.findings import Finding, TwinCheck, Verdict
 from verify.problem import problems_of
+from verify.proof.verdicts import with_proof
 from verify.search.choices import Explorer, on_schedule
 from verify.search.evidence import Evidence
 from verify.search.hunt import Hunt
@@ -32,6 +33,7 @@ def judge(
     dropping: str = "",
     thorough: bool = True,
     scheduled: bool = False,
+    prove: bool = False,
 ) -> Finding:
     """Search for a counterexample, and hold the claim's twins against their definitions.
 
@@ -39,6 +41,7 @@ def judge(
         dropping: The name of an assumption to do without. Only instances that break it are tried.
         thorough: Also check the twins, and find the tightest instance.
         scheduled: Take sizes from a seeded schedule, which unlike Hypothesis is the same in every version.
+        prove: Also look for a proof, which turns `held` into `proved`.
     """
     budget, thorough = effort_named(effort), thorough and not dropping
     if obstacle := obstacle_in(claim.conclusion, claim.conditions):
@@ -69,7 +72,8 @@ def judge(
     if broken and finding.verdict is not Verdict.REFUTED:
         reason = f"{broken.name} disagrees with {broken.quantity}: {broken.disagreement}"
         return replace(finding, verdict=Verdict.UNDECIDED, reason=reason, twins=twins)
-    return replace(finding, twins=twins)
+    finding = replace(finding, twins=twins)
+    return with_proof(finding) if prove and not dropping else finding
 
 
 def _twins(claim: Claim, seed: int, is_simulated: bool) -> tuple[TwinCheck, ...]:
