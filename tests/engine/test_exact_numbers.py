@@ -183,6 +183,14 @@ def test_a_counterexample_to_a_silent_assumption_replays():
     assert replay("q-from-value", found.values, without="markov") == found
 
 
+def test_replay_can_do_without_several_assumptions():
+    ordered = claim(x <= y, x <= 0, y >= 0)
+
+    assert replay(ordered, {"x": 1, "y": -1}, without=["given-1", "given-2"]).holds is False
+    with pytest.raises(BadInstance, match="y ≥ 0"):
+        replay(ordered, {"x": 1, "y": -1}, without="given-1")
+
+
 def test_replay_names_a_missing_value():
     with pytest.raises(BadInstance, match="no value for 'y'"):
         replay(claim(x <= y), {"x": "1"})
