@@ -141,3 +141,11 @@ def test_judging_leaves_no_file_behind(tmp_path):
     subprocess.check_call([sys.executable, "-c", code], cwd=tmp_path, env=os.environ | {"PYTHONPATH": root})
 
     assert list(tmp_path.iterdir()) == []
+
+
+def test_an_assumption_that_another_implies_is_not_said_to_define_the_claim():
+    status = {
+        each.assumption.name: each.status for each in audit(claim_named("wait-move/policy"), effort=BRIEF)
+    }
+
+    assert status["discount-nonnegative"] in ("open", "unneeded")
