@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from theorems.claim import Assumption, Claim
-from theorems.language import Variable
+from theorems.language import Variable, side_conditions
 from theorems.language.operators import Op
-from theorems.language import side_conditions
 from verify.effort import Effort, effort_named
 from verify.findings import AssumptionFinding, Finding, Status
 from verify.judging import NEVER_MET, judge
