@@ -13,6 +13,8 @@ from fractions import Fraction
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeAlias
 
+from weakref import WeakValueDictionary
+
 import sympy
 
 from theorems.language.operators import Op
@@ -29,6 +31,10 @@ if TYPE_CHECKING:
     _Node = object
 else:
     _Node = sympy.Basic
+
+
+# Building a term again gives the same object, which compares at once and has its properties worked out.
+_BUILT: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
@@ -58,9 +64,13 @@ class Term(_Node):
 
     @classmethod
     def build(cls, label: Hashable, *args: Term, place: Place | None = None) -> Self:
-        node: Self = sympy.Basic.__new__(cls, *args)
-        node.label, node.place = label, place
-        node.type = node._infer_type()
+        key = (cls, label if isinstance(label, Fraction) else id(label), place, *map(id, args))
+        node: Self | None = _BUILT.get(key)
+        if node is None:
+            node = sympy.Basic.__new__(cls, *args)
+            node.label, node.place = label, place
+            node.type = node._infer_type()
+            _BUILT[key] = node
         return node
 
     def _infer_type(self) -> Type:

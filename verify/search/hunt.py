@@ -56,14 +56,16 @@ class Hunt:
             return [small]
         if self._effort.is_brief:
             return [small, partial(self._explore, 1), partial(self._climb_far, 1), self._try_landmarks]
-        climbs: list[Callable[[], None]] = [partial(self._climb_far, 2), self._grow]
+        climb = partial(self._climb_far, 2)
+        # Climbing finds more for its cost than drawing does, so drawing gets the smaller share.
         return [
             small,
             self._try_landmarks,
-            partial(self._explore, 0.5),
+            partial(self._explore, 0.3),
             large,
-            *climbs,
-            partial(self._explore, 1),
+            climb,
+            self._grow,
+            self._top_up,
         ]
 
     def _try_corners(self, corners: Callable[[Ladders], list[dict[str, int]]]) -> None:
@@ -103,6 +105,13 @@ class Hunt:
             self._seed += 2**32
             with suppress(Enough):
                 self._explorer(self._ladders, fails, self._seed)
+
+    def _top_up(self) -> None:
+        """Small instances are cheap, and make up the number that was asked for."""
+        # Without parameters there was nothing to climb on, and only the sizes are left to try.
+        if self._constant_count < 0:
+            self._ladders = [each.lower_rungs() for each in self._ladders]
+        self._explore(1)
 
     def _is_pointless(self) -> bool:
         """The claim never has a value, or it has only a few instances and each has been tried."""

@@ -44,6 +44,9 @@ class Ladders:
         sizes = {name: chosen.get(name, rungs[0]) for name, rungs in self.rungs.items()}
         return sizes | dict(self.problem.experiment.derived_sizes(sizes))
 
+    def lower_rungs(self) -> "Ladders":
+        return Ladders(self.problem, {name: x[: len(x) // 2 + 1] for name, x in self.rungs.items()})
+
     def affordable(self, name: str, chosen: Sizes) -> tuple[int, ...]:
         """The rungs of one size that stay within the cost limit, given the sizes chosen so far."""
         rungs = self.rungs[name]
