@@ -8,6 +8,7 @@ from theorems.language import Equal, IllTyped, Term, Variable
 from verify.checking.bench import Bench
 from verify.checking.results import Checked, CheckedClaim, Outcome
 from verify.findings import Finding, Verdict
+from verify.judging import NEVER_MET
 from verify.reading.argument import shapes
 from verify.reading.argument.assertions import AN_EXAMPLE
 from verify.reading.argument.context import Context, Premise
@@ -29,6 +30,13 @@ def begin(argument: Argument, bench: Bench) -> None:
 def weighed(argument: Argument, bench: Bench) -> CheckedClaim:
     weigher = _Weigher(bench, is_strict=not argument.guessed)
     return CheckedClaim(argument, tuple(_in_reading_order(list(map(weigher.checked, argument.items)))))
+
+
+def _may_hold(found: Finding) -> bool:
+    """A reading that the search could not judge is still open. One that nothing meets is not."""
+    if found.verdict is Verdict.UNDECIDED:
+        return found.reason != NEVER_MET and not found.instances and not found.undefined
+    return found.verdict is Verdict.HELD and bool(found.at_risk)
 
 
 def _in_reading_order(relations: list[Checked]) -> Iterator[Checked]:
@@ -65,7 +73,7 @@ class _Weigher:
         return Checked(item, Outcome.HELD, found.reason, found)
 
     def _untested(self, item: Item, test: Test, found: Finding) -> Checked:
-        is_empty = not found.instances and "no instance met" in found.reason
+        is_empty = found.reason == NEVER_MET
         if test.context.for_contradiction and (is_empty or "premise" in found.reason):
             return Checked(
                 item, Outcome.HELD, "no instance meets what is supposed, as a contradiction requires", found
@@ -103,7 +111,7 @@ class _Weigher:
             return undecided(self._needed(constants[0], test.statement, context))
         for rival in self._rivals(test, context):
             other = self._tried(rival, _SHARE_FOR_A_RIVAL)
-            if other and other.verdict is Verdict.HELD and other.at_risk:
+            if other and _may_hold(other):
                 return undecided(rival.advice)
         if not item.is_step:
             return Checked(item, Outcome.REFUTED, finding=found)

@@ -79,14 +79,17 @@ def add(draft: Draft, where: Occurrence, relation: Relation) -> None:
     new = Premise(
         draft.scope.for_all(statement), where.place(relation), fixes=fixes, is_condition=not is_value
     )
-    if previous and not previous.term.type.random and _carries_on(statement, previous.term, draft.context):
+    is_testable = previous and (draft.context.events or not previous.term.type.random)
+    if previous and is_testable and _carries_on(statement, previous.term, draft.context):
         test = _test(draft, where, relation, new, previous)
         verb = "the same as" if test.statement.label is Op.IFF else "enough for"
         draft.add(where, relation, Role.CONDITION, f"{verb} {_named(draft, previous)}", test=test)
     else:
         draft.add(where, relation, Role.CONDITION, understood=statement)
     # What is wanted of a probability or a value is not yet had, so nothing may rest on it.
-    if not shapes.is_derived(statement) and (is_value or statement.label is not Op.EQ):
+    if not (shapes.is_derived(statement) or statement.type.random) and (
+        is_value or statement.label is not Op.EQ
+    ):
         draft.context = draft.context.assuming(new)
     draft.wanted, draft.others_wanted = None if is_value and shapes.is_closed(new.value) else new, ()
 
@@ -124,10 +127,14 @@ def _test(draft: Draft, where: Occurrence, relation: Relation, new: Premise, pre
         p for p in draft.context.premises if not p.is_condition and (p.fixes is None or p.fixes != new.fixes)
     )
     plain, goal = replace(draft.context, premises=tuple(kept)), previous.term
+    if goal.type.random:
+        plain = plain.assuming(*(Premise(each, previous.where) for each in plain.events))
     if goal.label is Op.EQ and shapes.is_closed(plain.assuming(new).evaluated(goal)):
         # A number that solves an equation has been rounded.
         goal = abs(goal.args[0] - goal.args[1]) <= abs(goal.args[1]) / 10
-    is_exact = Op.EQ not in (new.term.label, previous.term.label) and not shapes.is_derived(goal)
+    is_exact = Op.EQ not in (new.term.label, previous.term.label) and not (
+        shapes.is_derived(goal) or goal.type.random
+    )
 
     def reading(condition: Term, wanted: Term) -> tuple[Term, Context]:
         if where.cue is Cue.SAME and is_exact:
@@ -153,7 +160,7 @@ def _doubts(new: Premise, previous: Premise, context: Context) -> Iterator[str]:
     both = new.term & previous.term
     if not previous.where:
         yield "It is not clear which quantity is to be made small. Write that condition as a formula."
-    if shapes.is_derived(both):
+    if shapes.is_derived(both) or not all(map(shapes.is_parameter, both.variables)):
         yield from context.doubts_on(both)
     if previous.term.label is Op.EQ and new.term.label is not Op.EQ:
         yield f"The condition at {previous.where} is an equation. Write the inequality that you need there."

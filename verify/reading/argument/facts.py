@@ -69,6 +69,10 @@ def meaning_of(said: Stated, context: Context, around: Surroundings, supposed: b
         raise Unreadable(str(error)) from None
 
 
+def bernoulli(mean: str, context: Context, around: Surroundings) -> Meant | None:
+    return _Meaning(context, around.setting, around.formulas, supposed=True).of("bernoulli", (), mean)
+
+
 @dataclass(frozen=True)
 class _Meaning:
     context: Context

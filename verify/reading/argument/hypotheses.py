@@ -3,6 +3,7 @@
 import re
 
 from theorems.language import Equal, Term, Variable
+from theorems.language.operators import Op
 from verify.reading.argument import naming, shapes
 from verify.reading.argument.context import Context, Premise, Span
 from verify.reading.argument.draft import Draft
@@ -32,7 +33,13 @@ def is_fixing(where: Occurrence, relation: Relation, context: Context) -> bool:
     if is_supposed or shapes.is_count(left):
         return True
     # A value that follows from what was said of it before is a result, and is checked.
-    earlier = [each for each in context.premises if left in each.term.variables and not each.declares]
+    earlier = [
+        each
+        for each in context.premises
+        if left in each.term.variables
+        and not (each.declares or each.is_condition)
+        and (each.term.label is Op.EQ or len(each.term.variables) > 1)
+    ]
     is_worked_out = any(each.fixes is None or not shapes.is_closed(each.value) for each in earlier)
     return not (is_worked_out and where.cue in (*ASSERTING, Cue.NONE, Cue.SAME)) and (
         is_number or not earlier

@@ -16,6 +16,7 @@ _AT_A_NAMED_STATE = re.compile(
     r"(?:(?<![a-zA-Z])[VQvqN]|\\mu)\}?(?:[\^_](?:\{[^{}]*\}|\\[a-z]+|[^\s{\\]))*\s*\(\s*(?:\d+"
     r"|[B-RU-Z]|s_\{?\d\}?|\\(?:text|mathrm)\{\w+\})\s*[,)]"
 )
+BERNOULLI = re.compile(r"(?:\\sim|~)\W*(?:\w+\{)?Ber\w*\}?\s*(?:(?:\\left)?\(([^()]*?)(?:\\right)?\))?")
 _MOST_GUESSES = 4
 _LETTER = re.compile(r"(?:[A-Za-z]|\\(?!gamma|mu|pi)[A-Za-z]+)(?:_\{?\w+\}?)?(?:\([a-z,' ]*\))?")
 _DRAW = re.compile(r".*\\sim\s*(?:[Ppd]\b|[Ppd][_^(]|\\pi|\\rho|\\mu|\\nu)", re.DOTALL)
@@ -51,7 +52,7 @@ def is_harmless(where: Occurrence, relation: Relation, scope: Scope) -> bool:
         and re.search("frac|/", right)
         and re.search("sum|N", right)
     )
-    return bool(is_average) or not scope.knows(left)
+    return bool(is_average) or (where.cue is Cue.WRITE and left in right) or not scope.knows(left)
 
 
 def is_loosely_written(where: Occurrence, relation: Relation) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from theorems.language import Equal, IllTyped, Variable
-from verify.reading.argument import assertions, chance, conditions, hypotheses, naming, shapes
+from verify.reading.argument import assertions, chance, conditions, facts, hypotheses, naming, shapes
 from verify.reading.argument.context import Span
 from verify.reading.argument.draft import Draft
 from verify.reading.argument.items import Item, Problem, Role
@@ -126,6 +126,13 @@ class _Placer:
         if assertions.rounded(where, relation, self.draft.context) is not None:
             self._claimed(links)
             return
+        if law := naming.BERNOULLI.search(where.text):
+            meant = facts.bernoulli(law[1] or "", self.draft.context, where.around)
+            self.draft.context = meant.context if meant else self.draft.context
+            for each in meant.statements if meant else ():
+                self.draft.assume(each, where.place(relation), where.span)
+            self.draft.add(where, relation, Role.HYPOTHESIS)
+            return
         why = relation.problem.cause if relation.problem else "≈ with a free variable states nothing exact"
         sign, is_supposed = where.text[relation.at : relation.at + 9], naming.is_supposed(where)
         if (
@@ -202,4 +209,4 @@ class _Placer:
                 and stated[-1].sign in ("=", "<=", "<")
                 and not naming.is_supposed(where)
             ):
-                draft.bounds.append(stated[-1].right)
+                draft.bounds += [stated[-1].right] * bool(stated[-1].right.variables)

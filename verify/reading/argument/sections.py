@@ -144,7 +144,9 @@ class _Reader:
         def faults(setting: str) -> int:
             draft = self._walk(section, setting, False).draft
             unread = sum(each.problem is not None for each in draft.items)
-            return 2 * unread + 3 * len(draft.guessed) + 2 * (setting != likely)
+            return (2 * unread + 3 * len(draft.guessed)) * (1 if setting == likely else 2) + (
+                setting != likely
+            )
 
         return likely if faults(likely) <= 2 else min([likely, *_SETTINGS], key=faults)
 

@@ -131,6 +131,8 @@ class _Cutter:
         before = self.words[: match.start()].rstrip()
         is_joined = re.search(r"(?:\b(?:and|but|so|then|or|hence|thus|while)|;)$", before[-8:])
         trails = cue in SUBORDINATE | {Cue.ENOUGH} and self.has_main and not is_joined
+        # In "fix s with A", s comes first.
+        trails = trails and not (governing in _SUPPOSING and (cue is Cue.SUCH_THAT or match[0] == "with"))
         self.has_main = self.has_main and (trails or cue is Cue.VERB)
         self._open(cue, match.start(), match[0], trails)
 

@@ -34,7 +34,7 @@ _ANY = (
 )
 _NAMED = rf"@@{_IS}{_A}{_ANY}"
 _WITH_RESPECT_TO = r"(?:with respect to|w\.?r\.?t\.?|for|on|to|in|from|of|under)"
-_LIE = r"(?: (?:all|are|is|lie|lies|take values|takes values|with values|bounded|supported|stay|live))*"
+_LIE = r"(?: (?:all|and|are|is|lie|lies|take values|takes values|with values|bounded|supported|stay|live))*"
 _REWARDS = r"(?:rewards?|payoffs?)(?: function)?(?: \w+)??"
 _DISCOUNTED, _TABULAR = "mdp generative", "mdp episodic"
 _KINDS = {
@@ -111,7 +111,7 @@ FACTS = (
     _fact(rf"{_REWARDS}{_LIE} bounded by (?:1|one)", "rewards", "[-1, 1]", "mdp"),
     _fact(rf"{_REWARDS}{_LIE} non-?negative|non-?negative rewards", "rewards", r"[0, R_{\max}]", "mdp"),
     _fact(
-        rf"(?:samples?|variables?|observations?|draws?|iid|i\.i\.d\.){_LIE} (?:in|within|on) @",
+        rf"(?:samples?|variables?|observations?|draws?|returns?|iid|i\.i\.d\.){_LIE} (?:in|within|on) @",
         "rewards",
         settings="samples",
     ),
@@ -243,7 +243,8 @@ SPECIAL = any_of(r"""
     (?:two|three|four|\d)[- ]states?;
     (?:rewards?|transitions?|dynamics|mdp|environment) (?:is|are) (?:all )?(?:deterministic|constant|zero
         |equal); (?:deterministic|constant) (?:rewards?|transitions?|dynamics|mdp); uniformly at random;
-    round[- ]robin; explore[- ]then[- ]commit; equally often""")
+    round[- ]robin; explore[- ]then[- ]commit; (?:pull|play|sample)s? (?:each|every)(?: arm)? @ times;
+    equally often""")
 
 SAMPLING = any_of(
     r"sampl\w+; hoeffding\S*; iid; i\.i\.d\.?; generative; unbiased; with (?:high )?probability; w\.p\.?"
