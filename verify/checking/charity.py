@@ -1,5 +1,6 @@
 """From the judge's findings to verdicts. A step is refuted only if it fails under every plausible reading."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
@@ -74,7 +75,7 @@ class _Weigher:
 
     def _untested(self, item: Item, test: Test, found: Finding) -> Checked:
         is_empty = found.reason == NEVER_MET
-        if test.context.for_contradiction and (is_empty or "premise" in found.reason):
+        if test.context.for_contradiction and re.search("no instance|any instance meets", found.reason):
             return Checked(
                 item, Outcome.HELD, "no instance meets what is supposed, as a contradiction requires", found
             )
