@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from theorems.language import Equal, IllTyped, Term, Variable
+from theorems.language.operators import Op
 from verify.checking.bench import Bench
 from verify.checking.results import Checked, CheckedClaim, Outcome
 from verify.findings import Finding, Verdict
@@ -108,7 +109,9 @@ class _Weigher:
             return Checked(replace(item, role=Role.UNREAD, test=None), None, AN_EXAMPLE)
         if test.unsure or test.doubts:
             return undecided(test.unsure or test.doubts[0])
-        if constants := [v for v in test.statement.variables if v in context.constants]:
+        if test.statement.label is not Op.EQ and (
+            constants := [v for v in test.statement.variables if v in context.constants]
+        ):
             return undecided(self._needed(constants[0], test.statement, context))
         for rival in self._rivals(test, context):
             other = self._tried(rival, _SHARE_FOR_A_RIVAL)

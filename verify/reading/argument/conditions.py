@@ -43,7 +43,7 @@ def condition_in(draft: Draft, where: Occurrence, chain: Sequence[Relation]) -> 
         # "Setting 2exp(-2nε²) = δ" is solved next.
         return link if where.cue is Cue.CHOOSE and loose and not is_solved else None
     # Nobody claims n ≥ log(2/δ) of every n.
-    return link if link.left in loose and shapes.is_count(link.left) and statement.args[1].args else None
+    return link if link.left in loose and shapes.is_count(link.left) and link.sign != "in" else None
 
 
 def _candidate(chain: Sequence[Relation], context: Context) -> Relation | None:

@@ -49,6 +49,8 @@ class Doubt:
     reason: str
     about: frozenset[Variable] = frozenset()
     span: Span = Span.CLAIM
+    # It is about an MDP or a law, and so cannot bear on a relation between plain parameters.
+    on_models: bool = False
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,12 @@ class Context:
         return replace(self, doubts=(*self.doubts, doubt))
 
     def doubts_on(self, statement: Term) -> list[str]:
-        return [each.reason for each in self.doubts if not each.about or each.about & shapes.uses(statement)]
+        used = shapes.uses(statement)
+        has_a_model = not all(map(shapes.is_parameter, used)) or any(
+            v.name in ("S", "A", "K", "mu") for v in used
+        )
+        bearing = (each for each in self.doubts if has_a_model or not each.on_models)
+        return [each.reason for each in bearing if not each.about or each.about & used]
 
     def after(self, span: Span, *, for_good: bool = False) -> "Context":
         """At the end of a sentence or a passage. A range that declares a name lasts until it gets another."""

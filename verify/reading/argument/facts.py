@@ -46,7 +46,7 @@ def stated_in(words: str, setting: str, source: Callable[[int], str]) -> Iterato
             names = tuple(
                 ", ".join(source(each).strip(" .,\n") for each in group) for group in marks if group
             )
-            if fact.action == "every policy":
+            if fact.action in ("every policy", "new"):
                 marks = []
             is_denied = re.search(r"\b(?:not|no|never|non)\b[- ](?:\w+ )?$", words[: match.start()][-30:])
             if fact.action in ("introduce", "fixed point") and (bound := _BOUNDED.match(names[0])):
@@ -67,6 +67,10 @@ def meaning_of(said: Stated, context: Context, around: Surroundings, supposed: b
         )
     except IllTyped as error:
         raise Unreadable(str(error)) from None
+
+
+def _is_defined(name: str, formulas: str) -> bool:
+    return bool(re.search(rf"(?<![\w\\]){re.escape(name)}\s*:?=", formulas))
 
 
 def bernoulli(mean: str, context: Context, around: Surroundings) -> Meant | None:
@@ -94,6 +98,9 @@ class _Meaning:
             case "every policy":
                 is_meant = not names or first.strip() == r"\pi"
                 return Meant(replace(self.context, for_every_policy=True)) if is_meant else None
+            case "new":
+                is_new = re.fullmatch(r"[A-Za-z]|\\[a-zA-Z]+", first) and not scope.knows(first)
+                return self._assumed(meaning) if is_new and not _is_defined(first, self.text) else None
             case "mean":
                 return None if scope.knows(first) else self._assumed(rf"{first} := \mu")
             case "largest index":

@@ -11,7 +11,8 @@ from verify.reading.formulas import read
 
 _HISTORY = re.compile(r"(?:(?<=\\mid )|(?<=\|)|(?<=\| ))H(?=_)")
 _AS_A_SAMPLE = r"(?<![\\a-zA-Z])X(?=_(?!\{?\\))|(?<=bar[ {])X|(?<=overline[ {])X"
-_SAMPLES = re.compile(r"([B-DF-Z])_\{?1\}?\s*,.{0,20}dots\s*,?\s*\1_\{?n\b")
+_LETTER = r"(?<![\\a-zA-Z]){}(?![a-zA-Z])"
+_SAMPLES = re.compile(r"([B-DF-Z])_\{?1\}?\s*,.{0,20}dots\s*,?\s*\1_\{?([nmNM])\b")
 
 
 def respell(words: str, marks: Marks) -> None:
@@ -32,6 +33,8 @@ def respell(words: str, marks: Marks) -> None:
                 "X",
             )
         )
+    if samples and samples[2] != "n" and not re.search(_LETTER.format("n"), everything):
+        changes.append((re.compile(_LETTER.format(samples[2])), "n"))
     for number, maths in found.items():
         for pattern, letter in changes:
             maths = replace(maths, text=maths.text.replacing(pattern, letter))

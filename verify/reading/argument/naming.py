@@ -1,6 +1,7 @@
 """Whether a formula brings in new names, and reading it accordingly."""
 
 import re
+from contextlib import suppress
 from itertools import product
 
 from theorems.language import Variable
@@ -17,7 +18,7 @@ _AT_A_NAMED_STATE = re.compile(
     r"|[B-RU-Z]|s_\{?\d\}?|\\(?:text|mathrm)\{\w+\})\s*[,)]"
 )
 BERNOULLI = re.compile(r"(?:\\sim|~)\W*(?:\w+\{)?Ber\w*\}?\s*(?:(?:\\left)?\(([^()]*?)(?:\\right)?\))?")
-_MOST_GUESSES = 4
+_MOST_GUESSES, _KINDS = 5, ("", "vector", "number")
 _LETTER = re.compile(r"(?:[A-Za-z]|\\(?!gamma|mu|pi)[A-Za-z]+)(?:_\{?\w+\}?)?(?:\([a-z,' ]*\))?")
 _DRAW = re.compile(r".*\\sim\s*(?:[Ppd]\b|[Ppd][_^(]|\\pi|\\rho|\\mu|\\nu)", re.DOTALL)
 
@@ -102,7 +103,8 @@ def reading_of(where: Occurrence, scope: Scope) -> tuple[Reading, list[Variable]
     """The reading, and the names that it could only be read by declaring."""
     supposed = is_supposed(where) or (where.cue in (Cue.CHOOSE, Cue.SINCE) and not where.maths.display)
     reading = read(where.text, scope, assuming=supposed)
-    if where.cue in _NAMING and reading.relations and _takes_over(where, reading.relations[0]):
+    first = next(iter(reading.relations), None)
+    if first and ((where.cue in _NAMING and _takes_over(where, first)) or _is_reset(where, first)):
         taken = read(where.text, scope, assuming=supposed, defining=True)
         if taken.relations and taken.relations[0].form is Form.DEFINITION:
             return taken, []
@@ -112,7 +114,18 @@ def reading_of(where: Occurrence, scope: Scope) -> tuple[Reading, list[Variable]
         declaring = read(where.text, scope, assuming=True)
         if not unknown_in(declaring):
             return declaring, []
-    return _guessing(where, scope, supposed) or (reading, [])
+    return _guessing(where, scope, supposed)
+
+
+def _is_reset(where: Occurrence, relation: Relation) -> bool:
+    """A name of the author's own, which was one number, is given another."""
+    if where.is_strict or relation.sign != "=" or relation.left is None or relation.right is None:
+        return False
+    is_literal = not re.search(
+        r"[a-zA-Z]", re.sub(r"\\[dt]?frac", "", where.text[relation.at : relation.end])
+    )
+    was_literal = shapes.is_closed(relation.left) and sum(1 for _ in relation.left.walk()) <= 3
+    return is_literal and was_literal and bool(_LETTER.fullmatch(_left(where, relation)))
 
 
 def _takes_over(where: Occurrence, relation: Relation) -> bool:
@@ -144,26 +157,28 @@ def unknown_in(reading: Reading) -> str:
     )
 
 
-def _guessing(where: Occurrence, scope: Scope, supposed: bool) -> tuple[Reading, list[Variable]] | None:
-    """Undeclared names are taken for whatever makes the formula well typed."""
+def _guessing(where: Occurrence, scope: Scope, supposed: bool) -> tuple[Reading, list[Variable]]:
+    """Undeclared names are taken for whatever leaves the least of the formula unread."""
     names: list[str] = []
-    reading = read(where.text, scope, assuming=supposed)
+    best = reading = read(where.text, scope, assuming=supposed)
     while (name := unknown_in(reading)) and name not in names and len(names) < _MOST_GUESSES:
         names.append(name)
         reading = read(where.text, _declared(scope, names, [""] * len(names)), assuming=supposed)
-    for kinds in (
-        product(("", "vector", "number"), repeat=len(names))
-        if len(names) < 3
-        else [("",) * len(names), ("vector",) * len(names)]
-    ):
-        wider = _declared(scope, names, kinds)
-        reading = read(where.text, wider, assuming=supposed)
-        if all(each.form is not Form.UNREADABLE for each in reading.relations):
-            try:
-                return reading, [v for name in names for v in expression(name, wider).variables[:1]]
-            except Unreadable:
-                return None
-    return None
+    few = len(names) < 3
+    for kinds in product(_KINDS, repeat=len(names)) if few else ([kind] * len(names) for kind in _KINDS):
+        reading = read(where.text, _declared(scope, names, kinds), assuming=supposed)
+        best = min(best, reading, key=_faults)
+        if not _faults(best):
+            break
+    guessed: list[Variable] = []
+    for name in names:
+        with suppress(Unreadable):
+            guessed += [] if scope.knows(name) else expression(name, best.scope).variables[:1]
+    return best, guessed
+
+
+def _faults(reading: Reading) -> int:
+    return sum(each.form is Form.UNREADABLE for each in reading.relations)
 
 
 def _declared(scope: Scope, names: list[str], kinds: "list[str] | tuple[str, ...]") -> Scope:

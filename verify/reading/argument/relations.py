@@ -49,9 +49,12 @@ class _Placer:
 
     def guess(self, name: Variable) -> None:
         """A name that was never declared is arbitrary, unless the words say something about it."""
-        if name.label.latex in self.where.around.described:
+        is_applied = not name.type.axes and re.search(
+            rf"{re.escape(name.label.latex)}\s*\(\s*\\?\w+\s*[,)]", self.where.text
+        )
+        if is_applied or name.label.latex in self.where.around.described:
             self.draft.doubt(assertions.undeclared(name), frozenset([name]))
-        elif not naming.is_supposed(self.where):
+        elif not naming.is_supposed(self.where) or "=" in self.where.text:
             self.draft.context = replace(self.draft.context, guessed=(*self.draft.context.guessed, name))
         self.draft.guessed.append(name)
 

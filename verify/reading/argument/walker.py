@@ -129,7 +129,10 @@ class Walker:
         draft, said = self.draft, where.sentence
         if not (name := naming.unknown_in(read(where.text, draft.scope, naming.is_supposed(where)))):
             return
-        later = self.around.relations_in(f"{said.words} {said.after}".partition(mark_of(where.number))[2])
+        following = (
+            said.after if re.match(r"here|where|recall|note|(?:we|i) (?:write|use)", said.after) else ""
+        )
+        later = self.around.relations_in(f"{said.words} {following}".partition(mark_of(where.number))[2])
         for number in later[:_LOOK_AHEAD]:
             maths, reading = self.around.maths(number), read(self.around.source(number), draft.scope)
             is_definition = reading.relations and reading.relations[0].form is Form.DEFINITION

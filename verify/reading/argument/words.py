@@ -8,7 +8,7 @@ from functools import reduce
 
 from theorems.language import IllTyped, Term, Variable
 from verify.reading.argument import chance, conditions, facts, shapes
-from verify.reading.argument.context import Span
+from verify.reading.argument.context import Doubt, Span
 from verify.reading.argument.draft import Draft
 from verify.reading.argument.items import Item, Problem, Role
 from verify.reading.argument.occurrence import Said, Surroundings
@@ -67,12 +67,12 @@ class Words:
         draft.context = meant.context
         for statement in meant.statements:
             is_local = clause.cue is Cue.IF or draft.context.for_contradiction
-            draft.assume(statement, str(spot), span if is_local else Span.CLAIM)
+            draft.assume(statement, str(spot), span if is_local else Span.CLAIM, declares=action == "new")
         # "The vector v" is some particular one.
         is_definite = " the " in f" {self.said.words[max(0, stated.start - 4) : stated.end]}"
         if action == "introduce" and stated.fact.meaning != "start" and is_definite:
             self._not_understood(stated.names[:1], Span.CLAIM)
-        if action not in ("introduce", "fix", "norm", "every policy"):
+        if action not in ("introduce", "fix", "norm", "every policy", "new"):
             shown = reduce(Term.__and__, meant.statements) if meant.statements else None
             draft.items.append(Item(spot, source, Role.HYPOTHESIS, understood=shown, note="in words"))
 
@@ -101,7 +101,7 @@ class Words:
 
     def leftovers(self, clause: Clause, span: Span) -> None:
         """Words that suppose something, and that no fact accounts for."""
-        if clause.cue not in _SUPPOSING or clause.phrase == "here":
+        if clause.cue not in _SUPPOSING or clause.phrase == "here" or self.said.words.endswith("?"):
             return
         if found := cues.INDUCTION.search(self.said.words, clause.start, clause.end + 20):
             self._induction(found.end())
@@ -182,7 +182,12 @@ class Words:
             return
         if not re.search(r"unless|not |n't", words[: special.start()]):
             quoted = self.around.quoted(self.said.written)
-            self.draft.doubt(f"{quoted} may describe a special case. Write it as a hypothesis, in a formula.")
+            self.draft.context = self.draft.context.doubting(
+                Doubt(
+                    f"{quoted} may describe a special case. Write it as a hypothesis, in a formula.",
+                    on_models=True,
+                )
+            )
 
     def constants(self, first_item: int) -> None:
         """ "For some C" is no claim about every C, and may come after the formula that it is about."""

@@ -48,9 +48,10 @@ def read_stream(stream: BinaryIO, most: int = MOST_BYTES) -> str:
 
 
 def format_of(name: str, content: str) -> str:
-    """By the suffix; without a known one, by what the text holds."""
+    """By the suffix, or else by what the text holds. Markdown whose maths has no delimiters is plain text."""
     if known := FORMATS.get(Path(name).suffix.lower()):
-        return known
+        is_bare = known == "markdown" and not re.search(r"\$|\\[\[(]|\\begin|```math", content)
+        return "plain" if is_bare else known
     if re.match(r'\s*\{\s*"', content):
         return "notebook"
     if re.search(

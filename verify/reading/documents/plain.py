@@ -9,6 +9,7 @@ from verify.reading.documents.located import Text, joined
 from verify.reading.documents.macros import Expander
 from verify.reading.documents.markdown import without_code
 
+_EMPHASIS = re.compile(r"(?<![\w)])\*\*(?=\w)|(?<=[\w.:?])\*\*(?![\w(])|`|(?m:^[ \t]*[-*•>] (?=\S))")
 _SIGN = re.compile(r"[=<>≤≥≈∈≠]|\\(?:leq?|geq?|in|approx)\b|\bin (?:R\b|N\b|\[|\(|Delta\b)")
 _INDENTED = re.compile(r"(?m)(?:^(?: {2}|\t|\xa0).*\S.*\n)+")
 _HEADING = re.compile(r"(#{1,6})[ \t\xa0]+(.*)|(\d+(?:\.\d+)+)[ \t]+([^\n]{1,100}[^.\n])")
@@ -52,7 +53,7 @@ def _with_bare_maths(text: Text, marks: Marks) -> Text:
         rows = text[block.start() : block.end()].replacing(_REMARK, "").stripped()
         return marks.mark(Maths(rows.replacing(re.compile(r"\n"), r" \\ "), True)) + "\n"
 
-    rest = text.replacing(_INDENTED, display)
+    rest = text.replacing(_INDENTED, display).replacing(_EMPHASIS, "")
     parts, done = [], 0
     for start, end in _runs(rest.chars):
         if not re.search(r"[^\W\d]|[=<>≤≥≈]", rest.chars[start:end]):

@@ -175,6 +175,15 @@ FACTS = (
         settings="bandit",
     ),
     _fact(r"with (?:true |common )?mean @", "mean", settings="samples"),
+    _fact(r"discount(?: factor| rate)?(?: is)? @", "new", r"#1 := \gamma"),
+    _fact(r"(?:probability|confidence level|failure rate) @", "new", r"#1 \in (0, 1)"),
+    _fact(r"(?:accuracy|tolerance|radius|range) @", "new", r"#1 > 0"),
+    _fact(
+        r"(?:horizon|length|sample size|budget)(?: of)? @|@ (?:iid |independent )?(?:steps|stages"
+        r"|samples|draws|rounds|arms|pulls|times|episodes|rollouts|iterations|states|actions|calls)",
+        "new",
+        r"#1 \in \mathbb N, \qquad #1 \ge 1",
+    ),
     _fact(r"euclidean norms?", "norm", "2"),
     _fact(
         r"event @,? (?:that|where|on which|in which) (?:none|no one|no|neither)(?: "
