@@ -17,6 +17,7 @@ from verify.reading.formulas import Form, Relation
 from verify.reading.prose import cues, lexicon
 from verify.reading.prose.cues import Cue
 
+_MOST_UNRANGED = 3
 AN_EXAMPLE = "it is about one example, whose data are not all given as formulas"
 TO_SETTLE = (
     "If it is a hypothesis, open it with “Assume”; if it is a claim, put "
@@ -148,7 +149,7 @@ def _eventless(context: Context) -> Context:
 
 def _tacit(where: Occurrence, statement: Term, context: Context) -> Iterator[Rival]:
     """What the course takes for granted, where the text never mentions the alternative."""
-    formulas, tied = where.around.formulas, {v for each in context.premises for v in each.term.variables}
+    formulas = where.around.formulas
     named = {v.name: v for v in statement.variables}
     is_hinted = bool(lexicon.SHARED.search(where.around.words))
     for accent, (part, other) in product(("tilde", "hat"), (("P", "r"), ("r", "P"))):
@@ -168,12 +169,12 @@ def _tacit(where: Occurrence, statement: Term, context: Context) -> Iterator[Riv
     ):
         advice = "It holds for rewards in [0, 1]. If they are, add: Assume the rewards lie in $[0,1]$."
         yield Rival(statement, context.assuming(Premise(r >= 0, ""), Premise(r <= 1, "")), advice)
-    for name in context.guessed:
-        if name in statement.variables and name not in tied and not name.type.within:
-            ranges = [name >= 1, (name > 0) & (name < 1)]
-            yield from (
-                Rival(statement, context.assuming(Premise(each, "")), undeclared(name)) for each in ranges
-            )
+    unranged = [
+        v for v in statement.variables if v in (*context.guessed, *context.ranged) and not v.type.within
+    ]
+    ranges = [[Premise(v >= 1, ""), Premise((v > 0) & (v < 1), "")] for v in unranged[:_MOST_UNRANGED]]
+    for chosen in product(*ranges) if ranges else ():
+        yield Rival(statement, context.assuming(*chosen), undeclared(unranged[0]))
 
 
 def _hedged(where: Occurrence) -> str:
@@ -228,7 +229,11 @@ def _names_own_quantity(where: Occurrence, relation: Relation, context: Context)
 
 
 def _doubts(where: Occurrence, relation: Relation, statement: Term, context: Context) -> Iterator[str]:
-    if not shapes.is_an_identity(statement):
+    is_applied = any(
+        re.search(rf"{re.escape(v.label.latex)}\s*\(\s*\\?\w+\s*[,)]", where.text)
+        for v in statement.variables
+    )
+    if is_applied or not shapes.is_an_identity(statement):
         yield from context.doubts_on(statement)
     sides = [set(side.variables) for side in statement.args]
     yield from (
@@ -247,6 +252,13 @@ def _doubts(where: Occurrence, relation: Relation, statement: Term, context: Con
         )
     if where.is_strict:
         return
+    if any(part.label in (Op.FLOOR, Op.CEILING) for part in statement.walk()) and not re.search(
+        "floor|ceil|[⌊⌈]", where.around.formulas
+    ):
+        yield (
+            "A sum in it ends at a number that is not known to be whole. Declare "
+            "it, as in “Let $N \\in \\mathbb N$”."
+        )
     if re.search(r"\b(if|when|for|on|assum\w+|provided|where)\b", relation.remark):
         yield (
             f"The words “{relation.remark}” beside it were not understood. "

@@ -67,8 +67,9 @@ class Context:
     for_contradiction: bool = False
     # Whether what is assumed of π is assumed of every policy.
     for_every_policy: bool = False
-    # Names that were never declared, and names that stand for "some constant".
+    # Names that were never declared, those whose range may be narrower than was said, and "some constant".
     guessed: tuple[Variable, ...] = ()
+    ranged: tuple[Variable, ...] = ()
     constants: frozenset[Variable] = frozenset()
 
     def assuming(self, *more: Premise) -> "Context":
@@ -78,7 +79,8 @@ class Context:
         return replace(self, premises=kept)
 
     def doubting(self, doubt: Doubt) -> "Context":
-        return replace(self, doubts=(*self.doubts, doubt))
+        is_new = all(replace(each, reason=doubt.reason) != doubt for each in self.doubts)
+        return replace(self, doubts=(*self.doubts, doubt)) if is_new else self
 
     def doubts_on(self, statement: Term) -> list[str]:
         used = shapes.uses(statement)

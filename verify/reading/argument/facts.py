@@ -70,7 +70,7 @@ def meaning_of(said: Stated, context: Context, around: Surroundings, supposed: b
 
 
 def _is_defined(name: str, formulas: str) -> bool:
-    return bool(re.search(rf"(?<![\w\\]){re.escape(name)}\s*:?=", formulas))
+    return bool(re.search(rf"(?<![\w\\]){re.escape(name)}\s*:?=(?!\s*[\d.]+(?:\s|,|$))", formulas))
 
 
 def bernoulli(mean: str, context: Context, around: Surroundings) -> Meant | None:

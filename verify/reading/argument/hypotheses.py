@@ -1,6 +1,7 @@
 """Relations that are assumed: hypotheses, and parameters that are set to a value."""
 
 import re
+from dataclasses import replace
 
 from theorems.language import Equal, Term, Variable
 from theorems.language.operators import Op
@@ -83,6 +84,10 @@ def assume(draft: Draft, where: Occurrence, relation: Relation) -> None:
     shared = where.cue in (Cue.IF, Cue.FOR, Cue.SUCH_THAT) and not (relation.for_all or every)
     draft.assume(statement, place, where.span, shared=shared, declares=declares)
     if declares:
+        # "Whenever p > c" brings p in, but the prose may have said more about it.
+        is_passing = where.cue in (Cue.IF, Cue.FOR) and relation.sign != "in" and not where.around.formal
+        said = [v for v in statement.variables[:1] if is_passing and v.label.latex in where.around.described]
+        draft.context = replace(draft.context, ranged=(*draft.context.ranged, *said))
         return
     draft.cases += [statement] * (where.cue is Cue.IF)
     if names := _unbounded(where, relation, statement, every):

@@ -13,9 +13,11 @@ from verify.reading.prose.cues import Cue
 _SUPPOSING = (Cue.ASSUME, Cue.ASSUMING, Cue.DEFINE, Cue.WHERE, Cue.SUCH_THAT, Cue.IF, Cue.FOR)
 _NAMING = (Cue.ASSUME, Cue.ASSUMING, Cue.DEFINE, Cue.WHERE, Cue.WRITE, Cue.CHOOSE)
 _WORDS_INSIDE = re.compile(r"\\(?:text\w*|mbox|mathrm)\{[^{}]*[a-z]{3}")
+_SCRIPTS = r"\}?(?:[\^_](?:\{[^{}]*\}|\\[a-z]+|[^\s{\\]))*\s*"
 _AT_A_NAMED_STATE = re.compile(
-    r"(?:(?<![a-zA-Z])[VQvqN]|\\mu)\}?(?:[\^_](?:\{[^{}]*\}|\\[a-z]+|[^\s{\\]))*\s*\(\s*(?:\d+"
-    r"|[B-RU-Z]|s_\{?\d\}?|\\(?:text|mathrm)\{\w+\})\s*[,)]"
+    rf"(?<![a-zA-Z])(?:[VQJvqN]|mu){_SCRIPTS}\(\s*(?:\d+|[A-Z][a-z]*"
+    rf"|s_\{{?\d\}}?|\\(?:text|mathrm)\{{\w+\}})\s*[,)]"
+    rf"|(?<![a-zA-Z])[A-Za-z]{_SCRIPTS}\(\d+\)"
 )
 BERNOULLI = re.compile(r"(?:\\sim|~)\W*(?:\w+\{)?Ber\w*\}?\s*(?:(?:\\left)?\(([^()]*?)(?:\\right)?\))?")
 _MOST_GUESSES, _KINDS = 5, ("", "vector", "number")
@@ -45,6 +47,8 @@ def _left(where: Occurrence, relation: Relation) -> str:
 def is_harmless(where: Occurrence, relation: Relation, scope: Scope) -> bool:
     """Whether a relation that was not read can restrict nothing else that is."""
     left, right = _left(where, relation), where.text[relation.at : relation.end]
+    if not left:
+        return True
     if relation.sign not in ("=", ":=") or len(left) > 30 or re.search(r"[-+|]", left):
         return relation.sign == "approx"
     # An estimate spelled out as an average, in letters that the setting does not have.

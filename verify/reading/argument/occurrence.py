@@ -10,6 +10,7 @@ from verify.reading.argument.items import Item, Problem, Role
 from verify.reading.documents.flow import MARK, Marks, Maths, Part, mark_of
 from verify.reading.documents.located import Spot
 from verify.reading.formulas import Relation, Scope, Unreadable, has_relation, introduce
+from verify.reading.prose import cues
 from verify.reading.prose.clauses import Clause
 from verify.reading.prose.cues import Cue
 
@@ -52,6 +53,15 @@ class Surroundings:
 
     def relations_in(self, words: str) -> list[int]:
         return [int(mark[1]) for mark in MARK.finditer(words) if self.relates(int(mark[1]))]
+
+    @cached_property
+    def has_a_contradiction(self) -> bool:
+        return bool(cues.ABSURD.search(self.words))
+
+    @cached_property
+    def has_cases(self) -> bool:
+        several = len(re.findall(rf"\bif {cues.FORMULA}", self.words)) > 1
+        return several or bool(re.search("case|example|instance|induct|otherwise", self.words))
 
     @cached_property
     def described(self) -> set[str]:

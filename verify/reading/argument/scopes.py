@@ -16,7 +16,6 @@ from verify.reading.prose.cues import FORMULA, Cue
 _LOCAL = (Cue.IF, Cue.FOR, Cue.SUCH_THAT)
 _LASTING = (Cue.ASSUME, Cue.ASSUMING, Cue.DEFINE, Cue.WHERE, Cue.CHOOSE, Cue.GOAL)
 _OPENS_A_CASE = re.compile(rf"(?:\w+,? ){{0,4}}(?:if|when|for|with|at) {FORMULA}")
-_HAS_CASES = re.compile(rf"case|example|instance|induct|otherwise|\bif {FORMULA}.*\bif {FORMULA}")
 
 
 def span_of(clause: Clause, said: Said, draft: Draft, around: Surroundings) -> Span:
@@ -27,7 +26,7 @@ def span_of(clause: Clause, said: Said, draft: Draft, around: Surroundings) -> S
     if said.is_stated or "that if" in said.words or cues.EXISTS.search(said.words):
         return Span.CLAIM
     # A hypothesis before the first step covers the whole claim, unless it opens the first of several cases.
-    if not any(each.is_step for each in draft.items) and not _HAS_CASES.search(around.words[:20_000]):
+    if not any(each.is_step for each in draft.items) and not around.has_cases:
         return Span.CLAIM
     return Span.SENTENCE if clause.trails else Span.PASSAGE
 
@@ -49,7 +48,7 @@ def turn(words: str, draft: Draft, around: Surroundings) -> None:
         draft.context = draft.context.after(Span.PASSAGE, for_good=True)
     elif _OPENS_A_CASE.match(opening) and (numbers := around.relations_in(opening)):
         _end_cases_like(around.source(numbers[0]), draft)
-    if is_absurd or (re.match(r"\W*suppose", words) and cues.ABSURD.search(around.words)):
+    if is_absurd or (re.match(r"\W*suppose", words) and around.has_a_contradiction):
         draft.context = replace(draft.context, for_contradiction=True)
 
 

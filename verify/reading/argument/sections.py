@@ -9,7 +9,7 @@ from itertools import groupby
 
 from theorems.settings import SETTINGS
 from theorems.settings.bandit import algorithm
-from verify.reading.argument import habits
+from verify.reading.argument import habits, shapes
 from verify.reading.argument.context import Context, Doubt, Premise, Span
 from verify.reading.argument.draft import Draft
 from verify.reading.argument.items import Argument, Item, Role
@@ -23,6 +23,7 @@ from verify.reading.prose import lexicon
 from verify.reading.prose.sentences import Sentence, sentences_of
 
 _SETTINGS = {each.name: each for each in SETTINGS}
+_SIGN, _SUBSCRIPT = re.compile(r"=|\\[lg]eq?\b|[≤≥]"), re.compile(r"_\{[^{}]*\}")
 _NUMBERED = re.compile(r"(?i)\W*(?:problem|exercise|question|q|hw|homework)\W*\d")
 
 
@@ -31,7 +32,7 @@ def arguments_of(document: Document, setting: str = "") -> list[Argument]:
     reader = _Reader(document, setting)
     for section in document.root.walk():
         habits.respell(reader.words(section), document.marks)
-    if reader.count_relations() > MOST_STEPS * 2:
+    if reader.count_relations() > MOST_STEPS * 1.1:
         raise Refusal(f"has more than the limit of {MOST_STEPS:,} steps")
     found = [
         (section, reader.argument(section)) for section in document.root.walk() if reader.formulas(section)
@@ -73,13 +74,11 @@ class _Reader:
             self.lifted[section] = self.document.lifted_in(section)
         return self.lifted[section]
 
-    def count_relations(self) -> int:
-        """A quick lower bound, so that a huge file is refused before it is read."""
-        shown = (
-            each.text.chars for each in self.document.marks.lifted if isinstance(each, Maths) and each.display
-        )
+    def count_relations(self) -> float:
+        """A quick estimate, so that a huge file is refused before it is read. Most inline ones are no steps."""
+        formulas = (each for each in self.document.marks.lifted if isinstance(each, Maths))
         return sum(
-            len(re.findall(r"(?<![a-z])=|\\[lg]eq?\b", re.sub(r"_\{[^{}]*\}", "", text))) for text in shown
+            len(_SIGN.findall(_SUBSCRIPT.sub("", x.text.chars))) * (1 if x.display else 0.5) for x in formulas
         )
 
     def formulas(self, section: Section) -> list[str]:
@@ -113,6 +112,8 @@ class _Reader:
         setting = named[-1].value if named else self.default or self._guess(section)
         walk = self._walk(section, setting, bool(named))
         items = _with_goals_settled(walk.draft)
+        if not (named or self.default) and setting != self._likely(section):
+            items = map(_with_setting_doubted, items)
         return Argument(
             section.title,
             setting,
@@ -122,8 +123,8 @@ class _Reader:
             walk.inherited,
         )
 
-    def _guess(self, section: Section) -> str:
-        """The setting in which most is read. Among equals, the one that the symbols and words point to."""
+    def _likely(self, section: Section) -> str:
+        """The setting that the symbols and the words point to."""
         lineage = self._lineage(section)
         likely = likely_setting([text for each in lineage[-2:] for text in self.formulas(each)])
         words = self.words(section)
@@ -140,6 +141,11 @@ class _Reader:
             and re.search(r"mu\}?(?:_\w)?\(", " ".join(self.formulas(section)))
         ):
             likely = "bandit"
+        return likely
+
+    def _guess(self, section: Section) -> str:
+        """The likely setting, unless much more is read in another."""
+        likely = self._likely(section)
 
         def faults(setting: str) -> int:
             draft = self._walk(section, setting, False).draft
@@ -273,6 +279,16 @@ class _Reader:
                 Doubt("The text speaks of an algorithm, but not in a line `Algorithm: NAME`. Add one.")
             )
         return context
+
+
+def _with_setting_doubted(item: Item) -> Item:
+    """In a setting that its symbols did not point to, a letter such as R may mean something else."""
+    if not item.test or all(shapes.is_parameter(v) for v in item.test.statement.variables):
+        return item
+    reason = (
+        "The setting is a guess, and may give a letter the wrong meaning. Name it in a line `Setting: NAME`."
+    )
+    return replace(item, test=replace(item.test, doubts=(*item.test.doubts, reason)))
 
 
 def _with_goals_settled(draft: Draft) -> Iterator[Item]:

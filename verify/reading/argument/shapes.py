@@ -168,4 +168,5 @@ def is_an_identity(statement: Term) -> bool:
     if statement.label is not Op.EQ or is_derived(statement):
         return False
     left, right = (set(side.variables) for side in statement.args)
-    return bool(left & right) and all(is_tuned(v) or v.name in ("gamma", "S", "A") for v in left | right)
+    is_standard = all(is_tuned(v) or v.name in ("gamma", "S", "A") for v in left | right)
+    return bool(left & right) and (is_standard or (left == right and all(map(is_parameter, left))))

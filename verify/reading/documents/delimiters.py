@@ -39,8 +39,11 @@ def lifted(text: Text, marks: Marks, *, prices: bool) -> Text:
             maths = Maths(body.replacing(MARK, " "), closer not in ("$", r"\)", r"\end{math}"))
             cursor = end + len(closer)
         inside = "".join(mark[0] for mark in MARK.finditer(text.chars, opener.end(), cursor))
-        mark = marks.mark(maths) if maths.text.chars.strip() else ""
-        parts += [text[done : opener.start()], text.standing_for(opener.start(), inside + mark)]
+        mark = marks.mark(maths)
+        parts += [
+            text[done : opener.start()],
+            text.standing_for(opener.start(), inside + mark * bool(maths.text.chars.strip())),
+        ]
         done = cursor
     rest = joined([*parts, text[done:]])
     return rest.replacing(

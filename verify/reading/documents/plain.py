@@ -17,7 +17,7 @@ _NAMES = re.compile(
     r"(?i:alpha|beta|gamma|delta|eps|epsilon|zeta|eta|theta|kappa|lambda|mu|nu|xi|pi|rho|sigma|tau|phi|psi)"
     r"|sum|prod|max|min|sup|inf|log|ln|exp|sqrt|span|argmax|Var|Pr|KL|Regret|[A-Z]{2}|[^\W\d_]"
 )
-_WORD = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]{2,}|['’][st])*")
+_WORD = re.compile(r"[A-Za-zÀ-ÖØ-öø-ž]+(?:['’-][A-Za-z]{2,}|['’][st])*")
 _REMARK = re.compile(
     r"(?m)(?<=\S)[ \t]{2,}(?:\((?=[^\n]*[a-z]{2} [a-z]{2})[^\n]*\)|\([a-zA-Z' "
     r"]{6,}\)|\(\d+\)|(?:by|since|#) .*)[ \t]*$"
@@ -70,7 +70,7 @@ def _with_bare_maths(text: Text, marks: Marks) -> Text:
 def _is_maths(token: str) -> bool:
     bare = token.strip(".,;:!?()\"'")
     if not bare or MARK.search(token) or token.startswith("#"):
-        return token in (":", "(", ")")
+        return token == ":" or (not bare and bool(re.search("[()]", token)))
     return bool(_NAMES.fullmatch(bare)) or not _WORD.fullmatch(bare)
 
 
@@ -98,7 +98,7 @@ def _is_whole(chars: str, run: list[re.Match[str]]) -> bool:
 
 
 def _trimmed(chars: str, start: int, end: int) -> tuple[int, int]:
-    end = start + max(1, len(chars[start:end].rstrip(".,;:?")))
+    end = start + max(1, len(chars[start:end].rstrip('.,;:?"”')))
     excess = sum(chars.count(c, start, end) for c in "([") - sum(chars.count(c, start, end) for c in ")]")
     if end - start < 2:
         return start, end

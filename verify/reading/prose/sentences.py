@@ -22,7 +22,7 @@ _OPENS_WITH_SIGN = re.compile(
     r"(?:\s|&|\\q?quad|\\begin\{\w+\*?\})*(?:[=<>≤≥≈]|\\(?:[lg]eq?|approx|implies"
     r"|iff|\w*[rR]ightarrow|overset|stackrel)\b)"
 )
-_LONGEST_LEAD = 1000
+_LONGEST_LEAD, _MOST_WORDS = 1000, 400
 _CARRIES_ON = re.compile(r"[a-z,;]|(?:Then|So|Hence|Thus|Therefore)\b")
 
 
@@ -38,8 +38,10 @@ class Sentence:
 def sentences_of(paragraphs: Iterable[Paragraph], marks: Marks) -> Iterator[Sentence]:
     for passage in _passages(list(_continued(paragraphs, marks)), marks):
         words = _punctuated(passage.words, marks)
-        for position, each in enumerate(filter(str.strip, _END.split(words))):
-            yield Sentence(" ".join(each.split()), passage.part, not position)
+        whole = (each.split() for each in _END.split(words))
+        cut = (each[at : at + _MOST_WORDS] for each in whole for at in range(0, len(each), _MOST_WORDS))
+        for position, each in enumerate(cut):
+            yield Sentence(" ".join(each), passage.part, not position)
 
 
 def _is_display(mark: re.Match[str] | None, marks: Marks) -> bool:
