@@ -190,7 +190,7 @@ def _hedged(where: Occurrence) -> str:
 
 def _unsure(where: Occurrence, links: Sequence[Relation], statement: Term, context: Context) -> str:
     quoted = where.around.quoted(where.sentence.written)
-    premises = [each.term for each in context.premises]
+    premises = [*(each.term for each in context.premises), *context.perhaps]
     if loose := shapes.loose_parameters(statement, premises):
         return (
             f"It depends on {loose[0]}, which nothing above pins down, so "

@@ -65,6 +65,8 @@ class Context:
     without: tuple[str, ...] = ()
     algorithm: tuple[Assumption, ...] = ()
     for_contradiction: bool = False
+    # Relations that will be taken as hypotheses, or may be, if they turn out to fail.
+    perhaps: tuple[Term, ...] = ()
     # Whether what is assumed of π is assumed of every policy.
     for_every_policy: bool = False
     # Names that were never declared, those whose range may be narrower than was said, and "some constant".

@@ -39,7 +39,7 @@ def is_fixing(where: Occurrence, relation: Relation, context: Context) -> bool:
         for each in context.premises
         if left in each.term.variables
         and not (each.declares or each.is_condition)
-        and (each.term.label is Op.EQ or len(each.term.variables) > 1)
+        and each.term.label is Op.EQ
     ]
     is_worked_out = any(each.fixes is None or not shapes.is_closed(each.value) for each in earlier)
     return not (is_worked_out and where.cue in (*ASSERTING, Cue.NONE, Cue.SAME)) and (

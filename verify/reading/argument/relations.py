@@ -166,6 +166,8 @@ class _Placer:
             )
         elif self._is_tentative(links, looks_given):
             test = replace(test, tentative=not shapes.is_closed(draft.context.evaluated(test.statement)))
+        if test.tentative or (test.unsure and looks_given):
+            draft.context = replace(draft.context, perhaps=(*draft.context.perhaps[-10:], test.statement))
         if (
             relation.left is not None
             and relation.right is not None

@@ -24,6 +24,7 @@ from verify.reading.prose.sentences import Sentence, sentences_of
 
 _SETTINGS = {each.name: each for each in SETTINGS}
 _SIGN, _SUBSCRIPT = re.compile(r"=|\\[lg]eq?\b|[≤≥]"), re.compile(r"_\{[^{}]*\}")
+_OF_AN_MDP = {"mdp", "episodic", "generative"}
 _NUMBERED = re.compile(r"(?i)\W*(?:problem|exercise|question|q|hw|homework)\W*\d")
 
 
@@ -75,7 +76,7 @@ class _Reader:
         return self.lifted[section]
 
     def count_relations(self) -> float:
-        """A quick estimate, so that a huge file is refused before it is read. Most inline ones are no steps."""
+        """A quick estimate, to refuse a huge file before it is read. Many inline ones are no steps."""
         formulas = (each for each in self.document.marks.lifted if isinstance(each, Maths))
         return sum(
             len(_SIGN.findall(_SUBSCRIPT.sub("", x.text.chars))) * (1 if x.display else 0.5) for x in formulas
@@ -112,7 +113,11 @@ class _Reader:
         setting = named[-1].value if named else self.default or self._guess(section)
         walk = self._walk(section, setting, bool(named))
         items = _with_goals_settled(walk.draft)
-        if not (named or self.default) and setting != self._likely(section):
+        if (
+            not (named or self.default)
+            and setting != (likely := self._likely(section))
+            and {setting, likely} - _OF_AN_MDP
+        ):
             items = map(_with_setting_doubted, items)
         return Argument(
             section.title,
