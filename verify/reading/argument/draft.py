@@ -21,7 +21,6 @@ class Draft:
         others_wanted: What else it may be, where its author only said "this is at most δ".
         cases: The hypotheses that "otherwise" would deny.
         bounds: The right sides that chains have ended in, which "this" may point to.
-        guessed: The names that were used without being declared.
     """
 
     context: Context
@@ -30,7 +29,6 @@ class Draft:
     others_wanted: tuple[Term, ...] = ()
     cases: list[Term] = field(default_factory=list)
     bounds: list[Term] = field(default_factory=list)
-    guessed: list[Variable] = field(default_factory=list)
 
     @property
     def scope(self) -> Scope:

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from itertools import product
+from functools import lru_cache
 
 from theorems.language import Variable
 from verify.reading.argument import shapes
@@ -20,9 +20,15 @@ _AT_A_NAMED_STATE = re.compile(
     rf"|(?<![a-zA-Z])[A-Za-z]{_SCRIPTS}\(\d+\)"
 )
 BERNOULLI = re.compile(r"(?:\\sim|~)\W*(?:\w+\{)?Ber\w*\}?\s*(?:(?:\\left)?\(([^()]*?)(?:\\right)?\))?")
+_MIXED = (["vector", "number"], ["number", "vector"])
 _MOST_GUESSES, _KINDS = 5, ("", "vector", "number")
 _LETTER = re.compile(r"(?:[A-Za-z]|\\(?!gamma|mu|pi)[A-Za-z]+)(?:_\{?\w+\}?)?(?:\([a-z,' ]*\))?")
 _DRAW = re.compile(r".*\\sim\s*(?:[Ppd]\b|[Ppd][_^(]|\\pi|\\rho|\\mu|\\nu)", re.DOTALL)
+
+
+@lru_cache(16)
+def read_once(text: str, scope: Scope, assuming: bool) -> Reading:
+    return read(text, scope, assuming=assuming)
 
 
 def is_supposed(where: Occurrence) -> bool:
@@ -106,7 +112,7 @@ def restates(where: Occurrence, relation: Relation) -> bool:
 def reading_of(where: Occurrence, scope: Scope) -> tuple[Reading, list[Variable]]:
     """The reading, and the names that it could only be read by declaring."""
     supposed = is_supposed(where) or (where.cue in (Cue.CHOOSE, Cue.SINCE) and not where.maths.display)
-    reading = read(where.text, scope, assuming=supposed)
+    reading = read_once(where.text, scope, supposed)
     first = next(iter(reading.relations), None)
     if first and ((where.cue in _NAMING and _takes_over(where, first)) or _is_reset(where, first)):
         taken = read(where.text, scope, assuming=supposed, defining=True)
@@ -164,13 +170,12 @@ def unknown_in(reading: Reading) -> str:
 def _guessing(where: Occurrence, scope: Scope, supposed: bool) -> tuple[Reading, list[Variable]]:
     """Undeclared names are taken for whatever leaves the least of the formula unread."""
     names: list[str] = []
-    best = reading = read(where.text, scope, assuming=supposed)
+    best = reading = read_once(where.text, scope, supposed)
     while (name := unknown_in(reading)) and name not in names and len(names) < _MOST_GUESSES:
         names.append(name)
-        reading = read(where.text, _declared(scope, names, [""] * len(names)), assuming=supposed)
-    few = len(names) < 3
-    for kinds in product(_KINDS, repeat=len(names)) if few else ([kind] * len(names) for kind in _KINDS):
-        reading = read(where.text, _declared(scope, names, kinds), assuming=supposed)
+        reading = read_once(where.text, _declared(scope, names, [""] * len(names)), supposed)
+    for kinds in [*([kind] * len(names) for kind in _KINDS), *(_MIXED if len(names) == 2 else ())]:
+        reading = read_once(where.text, _declared(scope, names, kinds), supposed)
         best = min(best, reading, key=_faults)
         if not _faults(best):
             break

@@ -56,7 +56,6 @@ class _Placer:
             self.draft.doubt(assertions.undeclared(name), frozenset([name]))
         elif not naming.is_supposed(self.where) or "=" in self.where.text:
             self.draft.context = replace(self.draft.context, guessed=(*self.draft.context.guessed, name))
-        self.draft.guessed.append(name)
 
     def chain(self, chain: list[Relation]) -> None:
         condition = conditions.condition_in(self.draft, self.where, chain)

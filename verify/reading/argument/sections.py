@@ -9,7 +9,7 @@ from itertools import groupby
 
 from theorems.settings import SETTINGS
 from theorems.settings.bandit import algorithm
-from verify.reading.argument import habits, shapes
+from verify.reading.argument import guessing, habits, shapes
 from verify.reading.argument.context import Context, Doubt, Premise, Span
 from verify.reading.argument.draft import Draft
 from verify.reading.argument.items import Argument, Item, Role
@@ -18,7 +18,7 @@ from verify.reading.argument.walker import Walker
 from verify.reading.documents.flow import MARK, Directive, Maths, Paragraph, Part
 from verify.reading.documents.outline import Document, Section
 from verify.reading.errors import MOST_STEPS, Refusal
-from verify.reading.formulas import Scope, likely_setting
+from verify.reading.formulas import Scope
 from verify.reading.prose import lexicon
 from verify.reading.prose.sentences import Sentence, sentences_of
 
@@ -110,14 +110,14 @@ class _Reader:
             raise self._refuse(
                 named[-1], f"there is no setting '{named[-1].value}': name one of {', '.join(_SETTINGS)}"
             )
-        setting = named[-1].value if named else self.default or self._guess(section)
+        setting = likely = named[-1].value if named else self.default
+        if not setting:
+            formulas = [text for each in self._lineage(section)[-2:] for text in self.formulas(each)]
+            likely = guessing.pointed_to(formulas, self.words(section))
+            setting = guessing.best_read(formulas, likely)
         walk = self._walk(section, setting, bool(named))
         items = _with_goals_settled(walk.draft)
-        if (
-            not (named or self.default)
-            and setting != (likely := self._likely(section))
-            and {setting, likely} - _OF_AN_MDP
-        ):
+        if setting != likely and {setting, likely} - _OF_AN_MDP:
             items = map(_with_setting_doubted, items)
         return Argument(
             section.title,
@@ -127,39 +127,6 @@ class _Reader:
             tuple(items),
             walk.inherited,
         )
-
-    def _likely(self, section: Section) -> str:
-        """The setting that the symbols and the words point to."""
-        lineage = self._lineage(section)
-        likely = likely_setting([text for each in lineage[-2:] for text in self.formulas(each)])
-        words = self.words(section)
-        if (
-            likely == "mdp"
-            and lexicon.SAMPLING.search(words)
-            and re.search(r"hat\W*[rP]", " ".join(self.formulas(section)))
-        ):
-            likely = "generative"
-
-        if (
-            likely in ("samples", "algebra")
-            and re.search(r"\b(?:arms?|ucb1?|bandit)\b", words)
-            and re.search(r"mu\}?(?:_\w)?\(", " ".join(self.formulas(section)))
-        ):
-            likely = "bandit"
-        return likely
-
-    def _guess(self, section: Section) -> str:
-        """The likely setting, unless much more is read in another."""
-        likely = self._likely(section)
-
-        def faults(setting: str) -> int:
-            draft = self._walk(section, setting, False).draft
-            unread = sum(each.problem is not None for each in draft.items)
-            return (2 * unread + 3 * len(draft.guessed)) * (1 if setting == likely else 2) + (
-                setting != likely
-            )
-
-        return likely if faults(likely) <= 2 else min([likely, *_SETTINGS], key=faults)
 
     def _passages(self, section: Section) -> list[list[Sentence] | Section]:
         if section not in self.sentences:

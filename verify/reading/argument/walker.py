@@ -127,7 +127,9 @@ class Walker:
     def _define_ahead(self, where: Occurrence) -> None:
         """A name may be used a little before it is defined, as in "... ≤ β. Here β = ...", or never be."""
         draft, said = self.draft, where.sentence
-        if not (name := naming.unknown_in(read(where.text, draft.scope, naming.is_supposed(where)))):
+        if not (
+            name := naming.unknown_in(naming.read_once(where.text, draft.scope, naming.is_supposed(where)))
+        ):
             return
         following = (
             said.after if re.match(r"here|where|recall|note|(?:we|i) (?:write|use)", said.after) else ""
