@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from theorems.catalogue import claim_named
 from theorems.claim import Claim
 from theorems.trajectories.changing import spelled_out
 from verify import stored
@@ -30,7 +29,12 @@ def replay(
     """
     if not isinstance(values, Mapping):
         raise stored.BadInstance(f"an instance maps names to values, but this is a {type(values).__name__}")
-    chosen = claim_named(claim) if isinstance(claim, str) else claim
+    if isinstance(claim, str):
+        # Building the catalogue takes a second, which `check` has no use for.
+        from theorems.catalogue import claim_named
+
+        claim = claim_named(claim)
+    chosen = claim
     for name in filter(None, [without] if isinstance(without, str) else without):
         chosen = spelled_out(chosen, name).dropping(name)
     # Of the problems that share an experiment, the last asks nothing more of an instance than the claim does.

@@ -33,7 +33,11 @@ def test_the_exit_status_follows_the_worst_verdict(steps, status):
 def test_the_students_example_is_refuted_and_repaired():
     (file,) = json.loads(check(EXAMPLES / "homework.md", "--json").stdout)["files"]
     steps = file["claims"][0]["steps"]
-    assert [(each["line"], each["verdict"]) for each in steps] == [(8, "held"), (9, "held"), (16, "refuted")]
+    assert [(each["line"], each["verdict"] == "refuted") for each in steps] == [
+        (8, False),
+        (9, False),
+        (16, True),
+    ]
     assert "gamma" in steps[-1]["counterexample"]
     assert steps[-1]["repair"]["change"] == "a factor of 1/(1 - γ) is missing"
 
@@ -48,7 +52,7 @@ def test_one_bad_file_in_a_folder_does_not_hide_the_others(tmp_path):
     (tmp_path / "a.md").write_bytes(b"\0")
     (tmp_path / "b.MD").write_text("$$1 + 1 = 2$$")
     result = check(tmp_path, "--json")
-    assert [each["verdict"] for each in json.loads(result.stdout)["files"]] == ["unreadable", "held"]
+    assert [each["verdict"] for each in json.loads(result.stdout)["files"]] == ["unreadable", "proved"]
     assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
 
 
@@ -69,7 +73,7 @@ def test_after_a_save_only_the_changed_step_is_judged(tmp_path):
         path.write_text(OPENING + "A new line.\n\n$$x + 1 > x$$ $$2x > x$$")
         next(watching)
         (file,) = checked_files([source], bench, "", hints=False)
-    assert (len(file.claims[0].steps), len(bench.asked)) == (2, 2)
+    assert len(file.claims[0].steps) == len([key for key in bench.asked if key[0] != "proofs"]) == 2
 
 
 def test_a_lemma_is_audited_by_its_statement_with_the_assumptions_that_it_cites():

@@ -36,6 +36,11 @@ SOUND = {
         On this event, $\hat\mu_n + \sqrt{\log(2/\delta)/(2n)} \ge \mu$.""",
     "level after the formula": r"So $\mu \le \hat\mu_n + \sqrt{\log(1/\delta)/(2n)}$ with "
     r"probability at least $1-\delta$.",
+    "averages under a law named in words": r"""Pairs are drawn from $d^{\pi_b}$, and $d^{\pi_b}(s,a) > 0$.
+        Write $w = d^\pi / d^{\pi_b}$. Then $$E[w] = \sum_{s,a} d^\pi(s,a).$$""",
+    "an example in words": r"Staying pays 1 in L, so $V(L) = 1/(1 - 0.5) = 2$, and $V(R) = 0$.",
+    "this is at most": r"""We have $$\Pr(|\hat\mu_n - \mu| \ge 1/2) \le 2e^{-n/2}.$$
+        This is at most $\delta$ once $n \ge 2\log(2/\delta)$.""",
     "implies": r"Let $x \in \mathbb R$. Thus $x > 2$ implies $x^2 > 4$.",
     "setup section": r"""## Notation
         Let $c > 1$.
@@ -58,6 +63,14 @@ WRONG = {
         "It suffices that $2e^{-n/50} \\le 0.1$,\nthat is, $n \\ge 50 \\log 20$.\nTake $n = 149$.",
     ),
     "lost factor": (2, "We need $2e^{-n/50} \\le 0.1$,\nso $n \\ge 50 \\log 10$."),
+    "one fixed state": (
+        2,
+        "Fix $s \\in \\mathcal S$ with $V^\\pi(s) \\ge 1$.\nThen $$\\min_{s'} V^*(s') \\ge 1.$$",
+    ),
+    "a sign that should turn": (
+        2,
+        "$$0.9^k \\le 0.01$$\n$$\\iff k \\le \\frac{\\log 0.01}{\\log 0.9} \\approx 43.7$$",
+    ),
     "arithmetic": (1, "In all, $0.1 + 0.2 = 0.4$."),
     "fixed numbers": (2, "Take $\\gamma = 0.9$.\nThen $\\frac{1}{(1-\\gamma)^2} = 10$."),
     "after a right step": (
@@ -91,9 +104,7 @@ def checked(text, **options):
 @pytest.mark.parametrize("name", SOUND)
 def test_sound_work_holds(name):
     (claim,) = checked(SOUND[name]).claims
-    assert claim.verdict == "held", [
-        (each.item.source, each.verdict, each.reason) for each in claim.relations
-    ]
+    assert claim.verdict.stands, [(each.item.source, each.verdict, each.reason) for each in claim.relations]
 
 
 @pytest.mark.parametrize("name", WRONG)
@@ -129,13 +140,13 @@ def test_a_comment_overrides_the_reading():
         "mention",
         "assertion",
     ]
-    assert claim.verdict == "held"
+    assert claim.verdict.stands
 
 
 def test_a_section_inherits_from_above_and_not_from_beside():
     text = "Setting: algebra\n\nLet $x > 0$.\n# A\nAssume $x > 1$.\n$$x^2 > x$$\n# B\n$$x^2 > x$$"
     assert [(each.argument.title, each.verdict) for each in checked(text).claims] == [
-        ("A", "held"),
+        ("A", "proved"),
         ("B", "refuted"),
     ]
 

@@ -78,6 +78,8 @@ def _row(checked: Checked) -> list[Line]:
     remarks = [item.note if item.test or not item.is_step else ""]
     if item.role is Role.UNREAD:
         remarks = [checked.reason or item.note]
+    if checked.verdict is Outcome.PROVED:
+        remarks.append(checked.reason)
     if checked.carried_from:
         remarks.append(f"carried forward from {checked.carried_from.spot}")
     if conditions := needed(checked):
@@ -96,7 +98,7 @@ def _card(checked: Checked, path: str) -> Iterator[Block]:
     """What there is to say about a step that did not hold."""
     item = checked.item
     if (
-        checked.verdict in (None, Outcome.HELD)
+        checked.verdict in (None, Outcome.HELD, Outcome.PROVED)
         or checked.carried_from
         or (item.role is Role.GOAL and not checked.counterexample)
     ):
@@ -147,16 +149,20 @@ def _closing(claim: CheckedClaim) -> Line:
         said.append(Strong(f" The first wrong step is at {_place(first.item.spot)}."))
     elif not claim.steps:
         said.append(" Nothing in it was claimed in a form that can be checked.")
+    elif claim.verdict is Outcome.PROVED:
+        said.append(" Every step is proved, for all sizes and values.")
     elif claim.verdict is Outcome.HELD:
-        total = sum(each.finding.instances for each in claim.steps if each.finding)
+        total = sum(each.finding.instances for each in claim.steps if each.finding and not each.finding.proof)
         said.append(
             f" No counterexample in {wording.counted(total, 'instance')}, which is evidence and not a proof."
         )
     if claim.goals:
         verdict = Outcome.worst(each.verdict or Outcome.UNDECIDED for each in claim.goals)
-        holds = {Outcome.HELD: "holds", Outcome.REFUTED: "is false"}.get(verdict, "could not be judged")
+        holds = (
+            "holds" if verdict.stands else "is false" if verdict is Outcome.REFUTED else "could not be judged"
+        )
         reached = (
             ", and the argument reaches it" if claim.reached else ", but the checked steps do not reach it"
         )
-        said.append(f" The goal {holds}{reached if verdict is Outcome.HELD else ''}.")
+        said.append(f" The goal {holds}{reached if verdict.stands else ''}.")
     return tuple(said)

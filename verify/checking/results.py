@@ -16,6 +16,11 @@ class Outcome(StrEnum):
     UNREADABLE = "unreadable"
     UNDECIDED = "undecided"
     HELD = "held"
+    PROVED = "proved"
+
+    @property
+    def stands(self) -> bool:
+        return self in (Outcome.HELD, Outcome.PROVED)
 
     @staticmethod
     def worst(outcomes: Iterable["Outcome"]) -> "Outcome":
@@ -82,8 +87,8 @@ class CheckedClaim:
         """Whether every step holds, and every goal holds and is where a step or a chain of them ends."""
         ends = [each.item.understood for each in self.relations if each.item.role is not Role.GOAL]
         sides = {side for end in ends if end is not None for side in end.args}
-        return self.verdict is Outcome.HELD and all(
-            goal.verdict is Outcome.HELD
+        return self.verdict.stands and all(
+            goal.verdict in (Outcome.HELD, Outcome.PROVED)
             and goal.item.understood is not None
             and (goal.item.is_task or sides.issuperset(goal.item.understood.args))
             for goal in self.goals
@@ -108,4 +113,5 @@ class CheckedFile:
 
 
 def exit_status(files: Iterable[CheckedFile]) -> int:
-    return {Outcome.REFUTED: 1, Outcome.HELD: 0}.get(Outcome.worst(each.verdict for each in files), 2)
+    worst = Outcome.worst(each.verdict for each in files)
+    return 0 if worst.stands else 1 if worst is Outcome.REFUTED else 2

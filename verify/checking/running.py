@@ -10,6 +10,7 @@ from typing import Any
 
 from verify.checking import charity
 from verify.checking.bench import Bench
+from verify.checking.proofs import with_proofs
 from verify.checking.repairs import repair_of
 from verify.checking.results import Checked, CheckedClaim, CheckedFile
 from verify.checking.subterms import values_of
@@ -124,9 +125,8 @@ def checked_files(
 def _finished(source: Source, arguments: list[Argument] | Refusal, bench: Bench, hints: bool) -> CheckedFile:
     if isinstance(arguments, Refusal):
         return CheckedFile(source.name, error=arguments.of(source.name))
-    return CheckedFile(
-        source.name, tuple(_explained(charity.weighed(each, bench), bench, hints) for each in arguments)
-    )
+    claims = (with_proofs(charity.weighed(each, bench), bench) for each in arguments)
+    return CheckedFile(source.name, tuple(_explained(each, bench, hints) for each in claims))
 
 
 def _explained(claim: CheckedClaim, bench: Bench, hints: bool) -> CheckedClaim:

@@ -70,6 +70,9 @@ def test_of(where: Occurrence, links: Sequence[Relation], context: Context) -> T
             "“for each” first if you mean that."
         )
         rivals.append(Rival(level.of(written), context, advice))
+    if level and any(shapes.is_event(each.term) for each in context.premises):
+        # The event was itself assumed to be that likely.
+        rivals.append(Rival(written, context, "", settles=True))
     unsure = "" if where.is_strict else _unsure(where, links, statement, context)
     is_value = (
         relation.sign == "="
@@ -202,15 +205,16 @@ def _unsure(where: Occurrence, links: Sequence[Relation], statement: Term, conte
         and shapes.is_closed(context.evaluated(statement.args[1]))
     ):
         return f"{quoted} may report what was observed. {TO_SETTLE}"
-    is_drawn = where.cue in (Cue.CONCLUDE, Cue.MAIN) or where.clause.phrase == "by"
+    cue = where.clause.within if where.cue is Cue.FOR else where.cue
+    is_drawn = cue in (Cue.CONCLUDE, Cue.MAIN) or where.clause.phrase == "by"
     subject = statement.variables[:1]
     is_tied = any(v in term.variables for term in premises for v in subject)
     is_drawn_on = is_tied and (is_drawn or where.maths.display)
     if shapes.constrains_inputs(statement) and len(links) == 1 and not is_drawn_on:
         return f"{quoted} may state a hypothesis, and not a consequence. {TO_SETTLE}"
     is_unknown = any(word not in lexicon.PLAIN for word in re.findall(r"[a-z][\w-]+", where.clause.words))
-    is_cued = where.cue in (Cue.CONCLUDE, Cue.MAIN, Cue.VERB, Cue.SAME, Cue.SINCE, Cue.GOAL)
-    if not (where.maths.display or is_cued) and len(links) == 1 and (is_unknown or where.cue is not Cue.NONE):
+    is_cued = cue in (Cue.CONCLUDE, Cue.MAIN, Cue.VERB, Cue.SAME, Cue.SINCE, Cue.GOAL)
+    if not (where.maths.display or is_cued) and len(links) == 1 and (is_unknown or cue is not Cue.NONE):
         return f"It is not clear that {quoted} claims it. {TO_SETTLE}"
     if (
         statement.label is Op.EQ
@@ -252,6 +256,10 @@ def _doubts(where: Occurrence, relation: Relation, statement: Term, context: Con
         )
     if where.is_strict:
         return
+    if shapes.averages_nothing(statement) or (
+        shapes.is_on_a_trajectory(statement) and lexicon.DRAWN.search(where.around.words)
+    ):
+        yield "It is not clear what its average is over. Name the law, as in $E_{d^{\\pi_b}}[w]$."
     if any(part.label in (Op.FLOOR, Op.CEILING) for part in statement.walk()) and not re.search(
         "floor|ceil|[⌊⌈]", where.around.formulas
     ):

@@ -10,7 +10,7 @@ from verify.reading.prose import lexicon
 _NEIGHBOURS = {
     "algebra": ("mdp", "samples", "bandit"),
     "mdp": ("generative", "episodic"),
-    "episodic": ("mdp",),
+    "episodic": (),
     "generative": ("mdp", "samples"),
     "samples": ("bandit", "generative"),
     "bandit": ("samples",),
@@ -29,7 +29,7 @@ def pointed_to(formulas: Sequence[str], words: str) -> str:
 def best_read(formulas: Sequence[str], likely: str) -> str:
     """The likely setting, unless a neighbour of it leaves much less unread."""
     unread = _unread(formulas, likely)
-    if not unread:
+    if not (unread and _NEIGHBOURS[likely]):
         return likely
     counts = {each: _unread(formulas, each) for each in _NEIGHBOURS[likely]}
     best = min(counts, key=counts.__getitem__)

@@ -12,6 +12,8 @@ from verify.reading.formulas import read
 _HISTORY = re.compile(r"(?:(?<=\\mid )|(?<=\|)|(?<=\| ))H(?=_)")
 _AS_A_SAMPLE = r"(?<![\\a-zA-Z])X(?=_(?!\{?\\))|(?<=bar[ {])X|(?<=overline[ {])X"
 _LETTER = r"(?<![\\a-zA-Z]){}(?![a-zA-Z])"
+_OCCUPANCY = re.compile(r"d\^(?:\\pi|\{\\pi(?:_b|_\{b\})?\})")
+_BARE_AVERAGE = re.compile(r"(?:(?<=\bE)|(?<=\bE\})|(?<=Var)|(?<=Var\}))(?=\s*(?:\\left|\\[bB]igg?l?)?[\[(])")
 _SAMPLES = re.compile(r"([B-DF-Z])_\{?1\}?\s*,.{0,20}dots\s*,?\s*\1_\{?([nmNM])\b")
 
 
@@ -35,10 +37,25 @@ def respell(words: str, marks: Marks) -> None:
         )
     if samples and samples[2] != "n" and not re.search(_LETTER.format("n"), everything):
         changes.append((re.compile(_LETTER.format(samples[2])), "n"))
+    if law := _law_sampled(words, found):
+        changes.append((_BARE_AVERAGE, f"_{{{law}}}"))
     for number, maths in found.items():
         for pattern, letter in changes:
             maths = replace(maths, text=maths.text.replacing(pattern, letter))
         marks.lifted[number] = maths
+
+
+def _law_sampled(words: str, found: dict[int, Maths]) -> str:
+    """The one occupancy that the text says its pairs are drawn from."""
+    drawn = [
+        each.text.chars.partition(r"\sim")[2]
+        for each in found.values()
+        if "_{" not in each.text.chars.partition(r"\sim")[0]
+    ]
+    named = re.finditer(rf"(?:from|under|according to)(?: the)?(?: \w+){{0,3}} {MARK.pattern}", words)
+    drawn += [found[n].text.chars for each in named if (n := int(each[1])) in found]
+    laws = {law[0] for each in drawn if (law := _OCCUPANCY.fullmatch("".join(each.split()).strip(".,")))}
+    return laws.pop() if len(laws) == 1 else ""
 
 
 def supply(name: str, draft: Draft, where: Occurrence) -> None:

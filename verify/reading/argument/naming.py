@@ -20,6 +20,7 @@ _AT_A_NAMED_STATE = re.compile(
     rf"|(?<![a-zA-Z])[A-Za-z]{_SCRIPTS}\(\d+\)"
 )
 BERNOULLI = re.compile(r"(?:\\sim|~)\W*(?:\w+\{)?Ber\w*\}?\s*(?:(?:\\left)?\(([^()]*?)(?:\\right)?\))?")
+_COUNTS = ("M", "N", "L", "m", "i", "j")
 _MIXED = (["vector", "number"], ["number", "vector"])
 _MOST_GUESSES, _KINDS = 5, ("", "vector", "number")
 _LETTER = re.compile(r"(?:[A-Za-z]|\\(?!gamma|mu|pi)[A-Za-z]+)(?:_\{?\w+\}?)?(?:\([a-z,' ]*\))?")
@@ -192,5 +193,5 @@ def _faults(reading: Reading) -> int:
 
 def _declared(scope: Scope, names: list[str], kinds: "list[str] | tuple[str, ...]") -> Scope:
     for name, kind in zip(names, kinds, strict=True):
-        scope = introduce(name, scope, kind).scope
+        scope = introduce(name, scope, kind or ("integer" if name in _COUNTS else "")).scope
     return scope

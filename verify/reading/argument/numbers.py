@@ -2,17 +2,24 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 
 from theorems.language import Number, Term, larger
 from theorems.language.operators import Op
 from verify.reading.argument.shapes import replaced
+from verify.reading.documents.flow import Maths
 
 _DECIMAL = re.compile(r"(?<![\d.])\d{0,30}\.(\d{1,30})(?!\d)(\s*\\?%)?")
 _WHOLE = re.compile(r"\D*?([1-9](?:\d|\{?,\}?|\\,){0,30}?)((?:0|\{?,\}?|\\,)*)[^\d%]*")
 # With fewer digits than this, a decimal that was already there is taken as exact.
 _DIGITS_OF_A_ROUNDED_NUMBER = 3
+_TAIL_AFTER_AN_ARROW = re.compile(
+    r"(?:\\(?:iff|implies|\w*[rR]ightarrow)|=>|[⇒⇔⟹⟺])[\s&]*\\?\w+[\s&]*(?:\\[gl]eq?(?![a-z])|[<>]=?|[=≥≤])"
+    r"(?P<side>(?:(?!\\\\|\\[gl]e(?!ft)|\\iff|\\implies|arrow)[^<>=])+?)"
+    r"(?P<tail>(?:(?:\\approx|≈|=(?=\s*\d+\.\d))\s*\d[\d.,{}]*\d)+)[\s.,]*(?:\\end\{\w+\*?\}\s*)?$"
+)
 _MOST_DECIMALS = 12
 
 
@@ -67,3 +74,12 @@ def nudged(statement: Term, text: str) -> Iterator[Term]:
     for value, unit in list(_long(text).items())[:2]:
         if statement.label is not Op.EQ:
             yield from (replaced(statement, Number(value), Number(value + step)) for step in (unit, -unit))
+
+
+def with_tail_apart(maths: Maths) -> list[Maths]:
+    """In "A ⇔ n ≥ x ≈ 7.2", the arrow is one formula and x ≈ 7.2 another."""
+    found = _TAIL_AFTER_AN_ARROW.search(maths.text.chars, max(0, len(maths.text) - 500))
+    if found is None:
+        return [maths]
+    head = replace(maths, text=maths.text[: found.start("tail")])
+    return [head, Maths(maths.text[found.start("side") : found.end("tail")], maths.display)]

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from theorems.language import Equal, IllTyped, Variable
 from verify.reading.argument import assertions, chance, conditions, facts, hypotheses, naming, shapes
-from verify.reading.argument.context import Span
+from verify.reading.argument.context import Doubt, Span
 from verify.reading.argument.draft import Draft
 from verify.reading.argument.items import Item, Problem, Role
 from verify.reading.argument.occurrence import Occurrence
@@ -101,7 +101,11 @@ class _Placer:
             return naming.is_in_an_example(where, relation)
         sides = [context.evaluated(each) for each in (relation.left, relation.right)]
         is_particular = any(map(shapes.is_particular, sides)) or naming.is_in_an_example(where, relation)
-        return is_particular and not all(map(shapes.is_closed, sides)) and not naming.is_supposed(where)
+        return (
+            is_particular
+            and not all(map(shapes.is_closed, sides))
+            and (where.cue is Cue.FOR or not naming.is_supposed(where))
+        )
 
     def _unread(self, relation: Relation, error: Unreadable) -> None:
         draft, where = self.draft, self.where
@@ -119,7 +123,11 @@ class _Placer:
                 f"The relation at {where.place(relation)} may be a hypothesis, "
                 f"and was not read: {error.cause}."
             )
-            draft.doubt(reason, span=where.span if is_supposed else Span.CLAIM)
+            is_of_a_model = re.match(
+                r"\W*(?:[PrVQ]|pi|mu|Delta)\b", where.text[relation.start :].replace("_", " ")
+            )
+            span = where.span if is_supposed else Span.CLAIM
+            draft.context = draft.context.doubting(Doubt(reason, span=span, on_models=bool(is_of_a_model)))
         if is_wanted:
             draft.wanted = None
 

@@ -9,6 +9,7 @@ from itertools import groupby
 
 from theorems.settings import SETTINGS
 from theorems.settings.bandit import algorithm
+from theorems.vocabulary.bandits import chosen, received
 from verify.reading.argument import guessing, habits, shapes
 from verify.reading.argument.context import Context, Doubt, Premise, Span
 from verify.reading.argument.draft import Draft
@@ -248,7 +249,10 @@ class _Reader:
             r"greedy|elimination|explor(?:e|ation) phase|softmax|our algorithm", around.words
         ):
             return context.doubting(
-                Doubt("The text speaks of an algorithm, but not in a line `Algorithm: NAME`. Add one.")
+                Doubt(
+                    "The text speaks of an algorithm, but not in a line `Algorithm: NAME`. Add one.",
+                    frozenset([chosen, received]),
+                )
             )
         return context
 

@@ -6,6 +6,7 @@ from theorems.language import IllTyped, Kind, Number, Term, Variable, size
 from theorems.language.operators import AVERAGES, RELATIONS, Op
 from theorems.language.symbols import Call
 from theorems.vocabulary import norms
+from theorems.vocabulary.probability import variance
 
 _TUNED = ("eps", "delta", "zeta")
 _COUNTS = ("n", "k", "T", "H", "K", "N", "m", "M", "t")
@@ -151,10 +152,14 @@ def constrains_inputs(statement: Term) -> bool:
         )
 
     found = list(relations_in(statement))
-    return bool(found) and all(
-        (all(map(is_plain, each.args)) and _is_lopsided(each))
-        or any(isinstance(table_of(side), Variable) and _is_lopsided(each) for side in each.args[:1])
-        for each in found
+    return (
+        statement.label not in (Op.IFF, Op.IMPLIES)
+        and bool(found)
+        and all(
+            (all(map(is_plain, each.args)) and _is_lopsided(each))
+            or any(isinstance(table_of(side), Variable) and _is_lopsided(each) for side in each.args[:1])
+            for each in found
+        )
     )
 
 
@@ -170,3 +175,15 @@ def is_an_identity(statement: Term) -> bool:
     left, right = (set(side.variables) for side in statement.args)
     is_standard = all(is_tuned(v) or v.name in ("gamma", "S", "A") for v in left | right)
     return bool(left & right) and (is_standard or (left == right and all(map(is_parameter, left))))
+
+
+def averages_nothing(statement: Term) -> bool:
+    """E[w] of a table w that is not random."""
+    averages = (part for part in statement.walk() if part.label in AVERAGES or part.label is variance)
+    return any(not part.args[0].type.random for part in averages)
+
+
+def is_on_a_trajectory(statement: Term) -> bool:
+    return any(
+        isinstance(part, Call) and "trajectories" in part.label.__module__ for part in statement.walk()
+    )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from verify.reading.argument import chance, facts, habits, hindsight, naming, relations, scopes
+from verify.reading.argument import chance, facts, habits, hindsight, naming, numbers, relations, scopes
 from verify.reading.argument.context import Span
 from verify.reading.argument.draft import Draft
 from verify.reading.argument.occurrence import STATED, Occurrence, Said, Surroundings
@@ -122,7 +122,8 @@ class Walker:
         )
         self.override = ""
         self._define_ahead(where)
-        relations.place(self.draft, where)
+        for part in numbers.with_tail_apart(maths):
+            relations.place(self.draft, replace(where, maths=part))
 
     def _define_ahead(self, where: Occurrence) -> None:
         """A name may be used a little before it is defined, as in "... ≤ β. Here β = ...", or never be."""

@@ -113,7 +113,7 @@ _TABLE = {
         (?:sufficient|the) (?:condition|requirement); to (?:guarantee|ensure|make|achieve|force|have);
         in order (?:for|that);
         (?:choose|pick|take|choosing|find|select) @ (?:(?:large|small|big) (?:enough )?)?(?:so|such) that;
-        (?:large|small|big) enough(?: so)? that; {_WE} solve; solve(?= @); equating""",
+        (?:large|small|big) enough(?: so)? that; {_WE} solve; solve(?= @); solve for @(?= ?:); equating""",
     Cue.ENOUGH: r"""
         as soon as; once;
         (?:holds|is true|happens|is satisfied|is guaranteed|is the case) (?:if|when|whenever|for|provided
@@ -172,7 +172,7 @@ NEW_CASE = any_of(r"""
 INDUCTION = any_of(r"""
     (?:claim|statement|bound|result|inequality|formula|identity|hypothesis|it|this)(?: is| were)? (?:holds
         |true|held)(?: true)? (?:for|at|up to)(?: some| a given| a fixed)?(?: step| stage| iteration)?;
-    (?:the )?(?:claim|statement|result|bound) (?:for|at)(?: some)?(?: step| stage)?""")
+    (?:the )?(?:claim|statement|result|bound|(?<=assume )it) (?:for|at)(?: some)?(?: step| stage)?""")
 SOME_CONSTANT = any_of(r"""
     (?:for some|there (?:is|are|exists?)(?: an?| some)?|for an?|with an?|is an?
         |is some)(?: \w+){0,3}? constants?; for some(?= @)""")

@@ -180,9 +180,16 @@ FACTS = (
     _fact(r"(?:accuracy|tolerance|radius|range) @", "new", r"#1 > 0"),
     _fact(
         r"(?:horizon|length|sample size|budget)(?: of)? @|@ (?:iid |independent )?(?:steps|stages"
-        r"|samples|draws|rounds|arms|pulls|times|episodes|rollouts|iterations|states|actions|calls)",
+        r"|samples|draws|rounds|arms|pulls|times|episodes|rollouts|rewards"
+        r"|terms|iterations|states|actions|calls)",
         "new",
         r"#1 \in \mathbb N, \qquad #1 \ge 1",
+    ),
+    _fact(
+        r"ucb1? (?:picks|pulls|chooses|selects|plays) (?:it|this arm|that arm)",
+        "largest index",
+        "a",
+        "bandit",
     ),
     _fact(r"euclidean norms?", "norm", "2"),
     _fact(
@@ -239,10 +246,10 @@ PLAIN = frozenset(
     satisfy satisfies satisfying obey obeys hold holds use uses using lie lies take takes taking get gets see
     seen agent learner data visit times trials successes observe observes receive collect known know only
     just both want need such that so if do does can will would e.g i.e example instance e.g. means meaning
-    stand stands row rows entry entries entrywise componentwise pointwise everywhere already there surely
-    almost always suppose assume let define fix contradiction lemma theorem equation inequality bound
-    iteration iterate iterates sequence perturbed system systems generative simulator index natural logarithm
-    logs
+    stand stands row rows entry entries entrywise componentwise pointwise tried once keep keeps everywhere
+    already there surely almost always suppose assume let define fix contradiction lemma theorem equation
+    inequality bound iteration iterate iterates sequence perturbed system systems generative simulator index
+    natural logarithm logs
     """.split()  # noqa: SIM905
 )
 # Anywhere in a text, these describe a special case.
@@ -267,3 +274,4 @@ ALGORITHMS = {
 
 # Near two models of which only one part is ever spoken of: the other part is the same in both.
 SHARED = any_of("same; fixed; known; shares?; shared; only; both; common; unchanged; identical")
+DRAWN = any_of(r"(?:iid|i\.i\.d\.?|drawn|sampled|independently|comes?) from; importance \w+; off-policy")

@@ -83,16 +83,18 @@ def _continued(paragraphs: Iterable[Paragraph], marks: Marks) -> Iterator[Paragr
         if last is None or not isinstance(before, Maths):
             last = int(mark[1])
             return mark[0]
-        is_next = mark.string[max(0, mark.start() - 9) : mark.start()].rstrip().endswith(CLOSE)
+        gap = mark.string[max(0, mark.start() - 9) : mark.start()].rstrip()
+        is_next = gap.endswith(CLOSE) or (not gap and item.display)
         if (item.display or is_next) and continues(before.text.chars, item.text.chars):
-            gap = item.text.standing_for(0, r" \\ ")
-            if not _OPENS_WITH_SIGN.match(item.text.chars):
-                marks.lifted[last] = replace(before, text=joined([before.text, gap, item.text]))
+            joint = item.text.standing_for(0, r" \\ ")
+            is_an_arrow = is_next and re.match(r"\W*(?:iff|implies|\w*[rR]ightarrow)\b", item.text.chars)
+            if is_an_arrow or not _OPENS_WITH_SIGN.match(item.text.chars):
+                marks.lifted[last] = replace(before, text=joined([before.text, joint, item.text]))
                 return ""
             lead = before.text
             if len(lead) > _LONGEST_LEAD and before.lead:
                 lead = joined([lead.standing_for(before.lead, "0 "), lead[before.lead :]])
-            whole = joined([lead, gap, item.text])
+            whole = joined([lead, joint, item.text])
             marks.lifted[int(mark[1])] = replace(item, text=whole, lead=len(whole) - len(item.text))
         elif before.display and not item.display:
             return mark[0]
