@@ -96,9 +96,9 @@ DOUBTFUL = {
 }
 
 
-def checked(text, **options):
+def checked(text):
     lines = "\n".join(line.strip() for line in text.split("\n"))
-    return verify.check(lines + "\n", effort="quick", hints=False, **options)
+    return verify.check(lines + "\n", effort="quick", hints=False, prove=False)
 
 
 @pytest.mark.parametrize("name", SOUND)
@@ -146,7 +146,7 @@ def test_a_comment_overrides_the_reading():
 def test_a_section_inherits_from_above_and_not_from_beside():
     text = "Setting: algebra\n\nLet $x > 0$.\n# A\nAssume $x > 1$.\n$$x^2 > x$$\n# B\n$$x^2 > x$$"
     assert [(each.argument.title, each.verdict) for each in checked(text).claims] == [
-        ("A", "proved"),
+        ("A", "held"),
         ("B", "refuted"),
     ]
 

@@ -25,6 +25,7 @@ class Bench:
     start: Start
     seed: int
     effort: Effort
+    proves: bool = True
     asked: dict[Hashable, Callable[[], Any]] = field(default_factory=dict)
 
     def ask(self, key: Hashable, task: Task[Answer]) -> Callable[[], Answer]:

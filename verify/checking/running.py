@@ -72,10 +72,10 @@ def sources_at(path: Path) -> list[Source]:
 
 
 @contextmanager
-def bench_for(seed: int, effort: str, jobs: int) -> Iterator[Bench]:
+def bench_for(seed: int, effort: str, jobs: int, prove: bool = True) -> Iterator[Bench]:
     budget = effort_named(effort)
     with standing_by(jobs, budget.guard_seconds) as start:
-        yield Bench(start, seed, budget)
+        yield Bench(start, seed, budget, prove)
 
 
 def check(
@@ -86,6 +86,7 @@ def check(
     effort: str = "normal",
     jobs: int = 0,
     hints: bool = True,
+    prove: bool = True,
 ) -> CheckedFile:
     """Judge each step of a derivation. A string is a path if it is one line that ends like a file's name.
 
@@ -93,6 +94,7 @@ def check(
         setting: For claims with no `Setting:` line. Without it, their symbols decide.
         jobs: The number of worker processes. With 0, all the work is done in this one, with no time limit.
         hints: Look for a repair of each wrong step.
+        prove: Look for a proof of each step that held.
     """
     if isinstance(text_or_path, str) and (
         "\n" in text_or_path or Path(text_or_path).suffix.lower() not in FORMATS
@@ -100,7 +102,7 @@ def check(
         source = Source("text", partial(str, text_or_path))
     else:
         source = Source(str(text_or_path), partial(read_file, Path(text_or_path)), Path(text_or_path))
-    with bench_for(seed, effort, jobs) as bench:
+    with bench_for(seed, effort, jobs, prove) as bench:
         return next(checked_files([source], bench, setting, hints))
 
 
@@ -125,7 +127,8 @@ def checked_files(
 def _finished(source: Source, arguments: list[Argument] | Refusal, bench: Bench, hints: bool) -> CheckedFile:
     if isinstance(arguments, Refusal):
         return CheckedFile(source.name, error=arguments.of(source.name))
-    claims = (with_proofs(charity.weighed(each, bench), bench) for each in arguments)
+    weighed = (charity.weighed(each, bench) for each in arguments)
+    claims = (with_proofs(each, bench) if bench.proves else each for each in weighed)
     return CheckedFile(source.name, tuple(_explained(each, bench, hints) for each in claims))
 
 

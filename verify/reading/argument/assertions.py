@@ -214,6 +214,11 @@ def _unsure(where: Occurrence, links: Sequence[Relation], statement: Term, conte
         return f"{quoted} may state a hypothesis, and not a consequence. {TO_SETTLE}"
     is_unknown = any(word not in lexicon.PLAIN for word in re.findall(r"[a-z][\w-]+", where.clause.words))
     is_cued = cue in (Cue.CONCLUDE, Cue.MAIN, Cue.VERB, Cue.SAME, Cue.SINCE, Cue.GOAL)
+    if (
+        not (where.maths.display or is_drawn or where.sentence.follows_a_step or cue is Cue.GOAL)
+        and len(links) == 1
+    ):
+        return f"Coming before any step, {quoted} may set the scene. {TO_SETTLE}"
     if not (where.maths.display or is_cued) and len(links) == 1 and (is_unknown or cue is not Cue.NONE):
         return f"It is not clear that {quoted} claims it. {TO_SETTLE}"
     if (

@@ -91,6 +91,7 @@ class Said:
     inside: Inside
     is_last_of_statement: bool
     points: re.Match[str] | None
+    follows_a_step: bool
 
     @property
     def is_stated(self) -> bool:

@@ -204,6 +204,17 @@ class _Placer:
             return looks_given or not cues.CITING.match(where.clause.phrase)
         if where.is_strict or where.cue in _DRAWING:
             return False
+        # "..., and d(s, a) > 0" sets the scene, whatever d is made of.
+        statement = links[-1].statement
+        is_bound = (
+            links[-1].sign != "=" and statement is not None and any(map(shapes.is_closed, statement.args))
+        )
+        looks_given = looks_given or (
+            is_bound
+            and where.clause.phrase != "by"
+            and statement is not None
+            and not shapes.is_about_chance(statement)
+        )
         return where.sentence.is_stated or (looks_given and len(links) < 3 and not where.maths.display)
 
     def _remember(self, chain: Sequence[Relation], is_condition: bool) -> None:

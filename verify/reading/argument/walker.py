@@ -61,7 +61,18 @@ class Walker:
             is_level = re.match(r"\s*(?:\\le|<|≤)", around.source(around.relations_in(points[0])[0]))
             self.done |= set(around.relations_in(points[0])) if is_level else set()
             points = points if is_level else None
-        return Said(sentence.words, words, after, sentence.part, level, inside, is_last_of_statement, points)
+        has_begun = any(each.is_step and not (each.test and each.test.tentative) for each in self.draft.items)
+        return Said(
+            sentence.words,
+            words,
+            after,
+            sentence.part,
+            level,
+            inside,
+            is_last_of_statement,
+            points,
+            has_begun,
+        )
 
     def _sentence(self, sentence: Sentence, after: str, is_last_of_statement: bool) -> None:
         around, draft, first_item = self.around, self.draft, len(self.draft.items)
