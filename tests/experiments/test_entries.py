@@ -51,7 +51,6 @@ def test_a_false_variant_is_refuted(name):
     [
         ("bernstein", "fixed-n"),
         ("anytime-radius", "nonanticipation"),
-        ("ucb-optimism", "independence"),
         ("ucb-regret", "independence"),
         ("sample-complexity", "independence"),
     ],

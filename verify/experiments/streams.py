@@ -275,7 +275,10 @@ class Copies(Planned):
         return int(self.cells(sizes) ** self.streams(sizes))
 
     def landmarks(self) -> list[Landmark]:
-        return self.at_shapes((256,), 1024) if self.source.axes else [Landmark({n.name: 64}, 256)]
+        if self.source.axes:
+            return self.at_shapes((256,), 1024)
+        points = {} if self.source.law is None else {self.source.law.type.axes[0].size: 2}
+        return [Landmark({**points, n.name: 64}, 256)]
 
     def enumerate(self, batch: Batch, numbers: Numbers) -> tuple[Array, Array]:
         counts = self.planned(batch)[:, :, None, None] * np.eye(self.cells(batch.sizes), dtype=int)
