@@ -183,8 +183,8 @@ class Writer:
 
     def _function(self, depth: int) -> Written:
         inner, other = self.number(depth), self.number(depth - 1)
-        if inner.term in (S, A):
-            # |S| is the number of states, and no absolute value.
+        if inner.term in (S, A) or inner.term.label is Op.ABS:
+            # |S| is the number of states, and ||x|| a norm.
             return inner
         term, spellings = self.random.choice(
             [

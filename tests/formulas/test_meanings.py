@@ -124,6 +124,9 @@ PAIRS = [
     ),
     ("bandit", [], r"\sum_a N_a(T) = T", r"\max_a N_a(T) = T"),
     ("samples", [], r"\sigma^2 = E(X^2) - E(X)^2", r"\sigma^2 = E(X - \mu)^2 + \mu"),
+    ("algebra", [], r"\int_0^K \frac{dx}{\sqrt x} = 2 \sqrt K", r"\int_0^K x^{-1/2} dx = \sqrt K / 2"),
+    ("algebra", [], r"\int_1^n (3x^2 - 1/x) \, dx = n^3 - 1 - \log n", r"\int_1^\infty x^{-2} dx < 1"),
+    ("algebra", [], r"\int_0^\infty 2 e^{-\delta t} dt = 2/\delta", r"\int_1^\infty \frac{dx}{x} \le 100"),
     ("samples", [r"|X_i| \le 3"], r"\mu \le 3", r"\mu \le 1"),
     ("samples", [r"X_i \in [-1, 1]"], r"|\mu| \le 1", r"\mu \ge 0"),
 ]

@@ -39,7 +39,7 @@ def refusal(text, scope=SCOPE):
         (r"x \le \sum_j j", "j", "does not say what j runs over", "range"),
         (r"x \le \sum_{j=1}^n \varepsilon_j", r"\varepsilon_j", "its subscript varies", "vector"),
         (r"x \le \frac12 + \frac14 + \dots", r"\dots", "one pattern", r"\sum"),
-        (r"x \le \int y", r"\int", "is not known", "outside the notation"),
+        (r"x \le \nabla y", r"\nabla", "is not known", "outside the notation"),
     ],
 )
 def test_a_refusal_names_its_place_its_cause_and_what_to_write(text, at, cause, hint):

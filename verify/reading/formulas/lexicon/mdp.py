@@ -124,7 +124,7 @@ class _Words:
         policy = model.pi_star if use.take_star() else use.take_policy()
 
         def table() -> Term:
-            if policy is None and not is_one_policy(use):
+            if policy is None and not (use.letter.text == "P" and is_one_policy(use)):
                 return model.P
             return model.P_(self.default_policy(use) if policy is None else policy)
 
@@ -132,9 +132,11 @@ class _Words:
             given = arguments(bracket.body)
             if len(given) == 4 and policy is None and model is M:
                 return picked(use.ctx, rewards.joint_law(model.P, rewards.reward_chances), given)
-            return None
+            return picked(use.ctx, model.P, given) if is_bare and len(given) > 1 else None
 
-        return Awaiting(call, table) if not use.above else table()
+        # A p alone is more often the student's own law or number.
+        is_bare = use.letter.text == "p" and policy is None and not use.below
+        return table() if use.above else Awaiting(call, use.missing if is_bare else table)
 
     def reward(self, use: Use) -> Value | None:
         if use.take_label(r"\max"):

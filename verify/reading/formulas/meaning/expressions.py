@@ -89,6 +89,9 @@ def _bracket(ctx: Context, node: Bracket) -> Value:
             if len(parts := nodes.items(node.body)) != 2:
                 raise Unreadable("an inner product has two parts", node, r"write \langle x, y \rangle")
             return algebra.inner(*map(ctx.quantity, parts))
+    if isinstance(node.body, nodes.Listed) and not any(isinstance(part, Chain) for part in node.body.items):
+        cause = "a pair or a vector that is written out entry by entry is not read"
+        raise Unreadable(cause, node, r"give each entry a name, or declare it, as in x \in \mathbb R^S")
     return settled(ctx.value(node.body))
 
 

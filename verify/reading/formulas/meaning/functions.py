@@ -8,7 +8,7 @@ from theorems.language import Equal, Indicator, Table, Term, ceiling, exp, floor
 from theorems.vocabulary.elementary import divergence, log_to_base
 from theorems.vocabulary.norms import span
 from verify.reading.formulas.errors import DEEPEST_NESTING, Qualitative, Unreadable, too_deep
-from verify.reading.formulas.meaning import algebra, averages, folds, norms, series
+from verify.reading.formulas.meaning import algebra, averages, folds, integrals, norms, series
 from verify.reading.formulas.meaning.context import Context, placed
 from verify.reading.formulas.meaning.names import decorated
 from verify.reading.formulas.meaning.values import Value, fresh_indices
@@ -69,7 +69,7 @@ def word_of(ctx: Context, node: Node) -> str:
         label := rf"\mathrm{{{''.join(map(letter_of, nodes.factors(below or base)))}}}"
     ):
         return next((word for word in _PAIRWISE if word in (label, letter_of(below))), "")
-    return base.text if base.text in (*_FOLDS, *_AVERAGES, *_PAIRWISE, *_UNARY, r"\lim") else ""
+    return base.text if base.text in (*_FOLDS, *_AVERAGES, *_PAIRWISE, *_UNARY, r"\lim", r"\int") else ""
 
 
 def applied(ctx: Context, node: Product, position: int) -> tuple[Value, int] | None:
@@ -100,6 +100,8 @@ def _applied(ctx: Context, word: str, head: Node, node: Product, start: int) -> 
     bracket, after_below, after_above = nodes.scripts(node.factors[start])
     is_bracketed = isinstance(bracket, Bracket) and bracket.opener in ("(", "[", "{", "brace")
     end = len(node.factors)
+    if word == r"\int":
+        return integrals.integral(ctx, head, nodes.part_of(node, start, end)), end
     if word in _FOLDS and (
         below is not None or not is_bracketed or word not in (r"\max", r"\min", r"\sup", r"\inf")
     ):

@@ -12,7 +12,7 @@ from verify.reading.formulas.syntax.scanner import SPACE, Scanner
 from verify.reading.formulas.syntax.tokens import Sort, Stretch, Token
 
 _ROW_HEIGHT = re.compile(r"\*?\[\s*-?[\d.]+\s*(?:pt|em|ex|mm|cm|in)\s*\]")
-_BEYOND = (r"\int", r"\nabla", r"\partial", r"\sin", r"\cos", r"\tan", r"\tanh", r"\det", r"\pm")
+_BEYOND = (r"\nabla", r"\partial", r"\sin", r"\cos", r"\tan", r"\tanh", r"\det", r"\pm")
 _DEFINITION_SIGN = re.compile(r"(?:def\.?|triangle|Delta)[\s}]*$")
 
 

@@ -72,6 +72,7 @@ _NAMES = {f"\\{word}": name for word, name in WORDS.items()} | _table(
         r"\infty": "∞",
         r"\sum": "∑",
         r"\prod": "∏",
+        r"\int": r"\int ∫",
         r"\bigcup": r"\bigcup ⋃ \bigvee",
         r"\bigcap": r"\bigcap ⋂ \bigwedge",
         r"\top": r"\top \intercal ⊤",
