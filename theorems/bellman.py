@@ -3,7 +3,7 @@
 import numerics
 from theorems.claim import Claim, Twin
 from theorems.entry import Result, foundations, learning_theory
-from theorems.language import Equal, ForAll, Sum, Table, Term, inverse, oo, transpose
+from theorems.language import INTEGER, Equal, ForAll, Sum, Table, Term, Variable, inverse, oo, transpose
 from theorems.optimality import U, is_fixed_point
 from theorems.settings import MDP
 from theorems.trajectories import Process, action, reward, state, t
@@ -91,6 +91,12 @@ BELLMAN_EXPECTATION = Result(
 
 term = gamma**k * P_pi**k
 remainder = gamma**n / (1 - gamma)
+m = Variable("m", INTEGER)
+
+
+def _left_after(terms: Term) -> Term:
+    return resolvent - Sum(k, term, over=(0, terms - 1))
+
 
 NEUMANN_SERIES = Result(
     id="neumann-series",
@@ -109,9 +115,14 @@ NEUMANN_SERIES = Result(
         Claim(
             "remainder",
             MDP,
-            Equal(sup_norm(resolvent - Sum(k, term, over=(0, n - 1))), remainder),
+            Equal(sup_norm(_left_after(n)), remainder),
             words="What is left after n terms.",
             twins=(Twin(remainder, numerics.neumann_remainder, (gamma, n)),),
+            steps=(
+                ForAll(m, Equal(_left_after(m), gamma**m * (resolvent @ P_pi**m)), over=(0, n)),
+                _left_after(n) >= 0,
+                ForAll(s, Equal(Sum(s_next, _left_after(n)[s, s_next]), remainder)),
+            ),
         ),
     ),
     proof="Times I - γP^π, the first n terms telescope to I - (γP^π)^n, and that power has norm γ^n.",

@@ -238,6 +238,13 @@ POLICY_IMPROVEMENT = Result(
             MDP,
             sup_norm(M.V_star - M.V(pi_prime)) <= gamma * sup_norm(M.V_star - M.V(pi)),
             (is_greedy(pi_prime, M.V(pi)),),
+            steps=(
+                M.T(pi_prime, M.V(pi)) >= M.V(pi),
+                M.V(pi_prime) >= M.V(pi),
+                M.V(pi_prime) >= M.T_star(M.V(pi)),
+                M.T_star(M.V_star) - M.T_star(M.V(pi)) <= gamma * sup_norm(M.V_star - M.V(pi)),
+                M.V_star - M.V(pi_prime) <= gamma * sup_norm(M.V_star - M.V(pi)),
+            ),
         ),
     ),
     proof="Apply T^π' again and again, by bellman-monotone. For the rate, V^π' ≥ T* V^π, and T* contracts.",

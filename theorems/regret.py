@@ -242,6 +242,13 @@ def in_range(g: Term) -> Assumption:
     )
 
 
+def _episode_by_episode(g: Term) -> tuple[Term, ...]:
+    return (
+        ForAll(k, g[k] <= epsilon + H * Indicator(g[k] > epsilon)),
+        summed(g) <= epsilon * K + H * bad_episodes(g),
+    )
+
+
 PAC_MDP = Result(
     id="pac-mdp",
     title="From PAC to regret",
@@ -259,6 +266,7 @@ PAC_MDP = Result(
             ),
             tight_when="N gaps are H and the others ε; it is then off by εN.",
             twins=(Twin(pac_bound, numerics.pac_regret_bound, (epsilon, K, H, mistakes)),),
+            steps=_episode_by_episode(g),
         ),
         Claim(
             "probability",
@@ -271,6 +279,10 @@ PAC_MDP = Result(
                     words="The learner is (ε, δ)-PAC: more than N bad episodes have a chance of at most δ.",
                 ),
                 in_range(random_g),
+            ),
+            steps=(
+                *_episode_by_episode(random_g),
+                Pr(summed(random_g) > pac_bound) <= Pr(bad_episodes(random_g) > mistakes),
             ),
         ),
     ),

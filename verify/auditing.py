@@ -35,8 +35,22 @@ def assumptions_of(parts: Sequence[Claim]) -> list[Assumption]:
     return list(merged.values())
 
 
-def audit_one(parts: Sequence[Claim], assumption: Assumption, seed: int, effort: Effort) -> AssumptionFinding:
+def audit_one(
+    parts: Sequence[Claim], assumption: Assumption, seed: int, effort: Effort, prove: bool = True
+) -> AssumptionFinding:
+    """With `prove`, an assumption that the search leaves open is unneeded if the proofs do without it."""
     using = [part for part in parts if any(each.name == assumption.name for each in part.in_force)]
+    found = _searched(using, assumption, seed, effort)
+    if found.status is not Status.OPEN or not prove:
+        return found
+    from verify.proof.accounting import is_proved_without
+
+    if all(is_proved_without(part, assumption.name) for part in using):
+        return replace(found, status=Status.UNNEEDED, reason="proved without it")
+    return found
+
+
+def _searched(using: Sequence[Claim], assumption: Assumption, seed: int, effort: Effort) -> AssumptionFinding:
     is_formula = bool(assumption.conditions) or assumption.in_types
     share = len(using) * (_SHARE_FOR_A_FORMULA if is_formula else _SHARE_FOR_STRUCTURE)
     budget = replace(effort.share(share), is_brief=is_formula)

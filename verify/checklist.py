@@ -187,6 +187,7 @@ def _silent(claims: Sequence[Claim], audited: Sequence[AssumptionFinding]) -> Wo
     labels: dict[Status | None, str] = {
         Status.NEEDED: "False without",
         Status.DEFINES: "Meaningless without",
+        Status.UNNEEDED: "Proved without",
         Status.OPEN: "Not shown to be needed",
     }
     groups: dict[str, list[str]] = {label: [] for label in labels.values()}

@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+from theorems.axioms import AXIOMS
 from theorems.catalogue import select
 from theorems.claim import Claim
 from theorems.entry import Pitfall, Result
+from theorems.unproved import UNPROVED
 from verify.auditing import assumptions_of, audit_one
 from verify.effort import Effort, effort_named
 from verify.findings import (
@@ -31,7 +33,7 @@ def run(
     jobs: int = 0,
     progress: Progress | None = None,
 ) -> Findings:
-    """Judge and audit these ids, topics or entries of your own; with none, the whole catalogue.
+    """Judge and audit these ids, topics or entries of your own; with none, the catalogue and the axioms.
 
     Args:
         jobs: The number of worker processes. With 0, all the work is done in this one.
@@ -42,6 +44,8 @@ def run(
     chosen = [*(select(*names) if names or not own else []), *own]
     budget = effort_named(effort)
     tasks = [(entry.id, task) for entry in chosen for task in _tasks(entry, seed, budget)]
+    axioms = [] if entries else list(AXIOMS.values())
+    tasks += [("axioms", _judging(each, seed, budget.share(len(axioms)), thorough=False)) for each in axioms]
 
     answers: dict[int, Any] = {}
     for position, answer in completed([task for _, task in tasks], jobs, budget.guard_seconds):
@@ -52,11 +56,12 @@ def run(
     in_order = (answers[position] for position in range(len(tasks)))
     found = [_assembled(entry, in_order) for entry in chosen]
     results = tuple(each for each in found if isinstance(each, ResultFinding))
-    return Findings(results, tuple(each for each in found if isinstance(each, PitfallFinding)), seed, effort)
+    pitfalls = tuple(each for each in found if isinstance(each, PitfallFinding))
+    return Findings(results, pitfalls, seed, effort, tuple(in_order))
 
 
-def _judging(claim: Claim, seed: int, effort: Effort, thorough: bool) -> Task[Finding]:
-    work = partial(judge, claim, seed=seed, effort=effort, thorough=thorough)
+def _judging(claim: Claim, seed: int, effort: Effort, thorough: bool, prove: bool = False) -> Task[Finding]:
+    work = partial(judge, claim, seed=seed, effort=effort, thorough=thorough, prove=prove)
     return Task(work, partial(Finding, claim, Verdict.UNDECIDED))
 
 
@@ -64,10 +69,11 @@ def _tasks(entry: Result | Pitfall, seed: int, effort: Effort) -> Iterator[Task[
     if isinstance(entry, Pitfall):
         yield _judging(entry.claim, seed, effort, thorough=False)
         return
+    prove = entry.id not in UNPROVED
     for part in entry.parts:
-        yield _judging(part, seed, effort.share(len(entry.parts)), thorough=True)
+        yield _judging(part, seed, effort.share(len(entry.parts)), thorough=True, prove=prove)
     for assumption in assumptions_of(entry.parts):
-        work = partial(audit_one, entry.parts, assumption, seed, effort)
+        work = partial(audit_one, entry.parts, assumption, seed, effort, prove)
         yield Task(work, partial(AssumptionFinding, assumption, Status.OPEN))
     for near_miss in entry.near_misses:
         yield _judging(near_miss, seed, effort, thorough=False)

@@ -37,7 +37,7 @@ def test_all_prints_a_line_an_entry_and_leaves_only_its_report(tmp_path):
 
     assert (run.returncode, errors) == (0, "")
     lines = {line.split()[0]: line for line in out.splitlines() if line}
-    assert "✓ held" in lines["max-inequality"]
+    assert "✓ proved" in lines["max-inequality"]
     assert "× refuted" in lines["adaptive-count-radius"]
     assert lines["Report:"] == "Report: verify-report.html"
     assert [each.name for each in folder.iterdir()] == ["verify-report.html"]
@@ -81,7 +81,7 @@ def test_json_is_one_object_and_the_same_as_the_file(command):
     data = json.loads(ran.stdout)
     assert data == json.loads(Path("REPORT.JSON").read_text())
     assert (data["schema"], data["pitfalls"]) == (1, [])
-    assert [(each["id"], each["verdict"]) for each in data["results"]] == [("max-inequality", "held")]
+    assert [(each["id"], each["verdict"]) for each in data["results"]] == [("max-inequality", "proved")]
 
 
 def test_a_false_result_exits_1_and_is_named_with_its_counterexample(command, monkeypatch):

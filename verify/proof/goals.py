@@ -65,7 +65,8 @@ def _by_form(context: Context, goal: Node, effort: int) -> Theorem | None:
         found = show(inner, substitute(goal.args[0], {goal.bound[0]: monomial(j)}), effort)
         return found and follows(goal, kernel.generalise(j, found))
     if goal.kind == "holds" and goal.label == "invertible":
-        return follows(goal, cite(context, lemmas.INVERTIBLE, {"G": from_identity(goal.args[0])}))
+        found = cite(context, lemmas.INVERTIBLE, {"G": from_identity(goal.args[0])})
+        return context.attempt.because(lemmas.INVERTIBLE.words, follows(goal, found))
     if goal.kind in ("holds", "drawn"):
         return None
     if is_scalar(goal):

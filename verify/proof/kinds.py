@@ -68,7 +68,8 @@ def facts_about(context: Context, atom: Node, beside: tuple[Node, ...], is_insid
             rule = Fact(TRUE, lambda: kernel.recursion(atom), reason="the recursion")
             cases = (zero(inside.args[2]), at_most(ONE, inside.args[2]))
             for guard, value in zip(cases, unrolled(atom), strict=True):
-                yield Offer(rule.hence(equal(x, value), plainly(kernel, guard, guard)), 2 + 2 * is_inside)
+                if guard is cases[1] or not (context.has_fixed(cases[1]) and context.side(cases[1])):
+                    yield Offer(rule.hence(equal(x, value), plainly(kernel, guard, guard)), 1 + 3 * is_inside)
         case "range":
             for middle in (minus(inside, ONE), ZERO):
                 yield Offer(_split(context, atom, middle), 2)

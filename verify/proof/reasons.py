@@ -50,6 +50,10 @@ def reason_for(attempt: Attempt, line: Theorem, earlier: Sequence[Theorem]) -> s
     if len(sizes) > 2 and set(found) <= set(_PLAIN[1:]):
         found.append("triangle inequality")
     found = list(dict.fromkeys(found))
-    telling = [each for each in found if each not in _PLAIN]
+    telling = [each for each in found if each not in _PLAIN and each != "the induction hypothesis"]
+    telling = sorted(
+        telling[-_MOST_REASONS:],
+        key=lambda each: (not each.startswith("line "), each.startswith("line ") and each),
+    )
     plain = [each for each in _PLAIN if each in found][: 1 if telling else 2]
-    return "; ".join([*telling[-_MOST_REASONS:], *plain][:_MOST_REASONS]) or "definitions and algebra"
+    return "; ".join([*telling, *plain][:_MOST_REASONS]) or "definitions and algebra"

@@ -44,6 +44,7 @@ class Lead:
     site: Site
     want: Want
     values: Values = field(default_factory=dict)
+    is_product: bool = False
 
 
 class Search:
@@ -123,10 +124,13 @@ class Search:
             return
         self.wanted.add(want)
         self.context.attempt.spend(1)
-        self.scenery.notice(want.product)
+        self.scenery.notice(want.product, want.direction > 0)
         atoms, sites = want.product.args, sites_in(want.product.args, self.context.indices)
         for atom in dict.fromkeys(atom for site in sites for atom in site.atoms):
             self.context.attempt.consult(atom)
+        if any(self._follow(lead, cost) for lead in self._powers(want)):
+            self.rewrites += 1
+            return
         leads = [
             (trigger, Lead(trigger.fact, rest, site, want, values))
             for site in sites
@@ -157,6 +161,13 @@ class Search:
         if may_help and not self.is_identity and (sign := self.signs.of_product(atoms)):
             self._later(cost + 1, self._accept, sign, want)
 
+    def _powers(self, want: Want) -> list[Lead]:
+        """Beside a table, x^(k + 1) is always taken as x · x^k."""
+        atoms, site = want.product.args, Site(want.product.args)
+        powers = [atom for atom in atoms if atom.kind == "power" and not is_scalar(want.product)]
+        offers = [(x, offer) for x in powers for offer in facts_about(self.context, x, (), is_inside=False)]
+        return [Lead(offer.fact, without(atoms, x), site, want) for x, offer in offers]
+
     def _by_kind(self, site: Site, want: Want, cost: int) -> None:
         for atom in dict.fromkeys(site.atoms):
             beside = without(site.atoms, atom)
@@ -170,7 +181,7 @@ class Search:
         self, source: Callable[[Site], list[tuple[Fact, tuple[Node, ...]]]], site: Site, want: Want, cost: int
     ) -> None:
         for fact, rest in source(site):
-            self._follow(Lead(fact, rest, site, Want(want.product, 0)), cost)
+            self._follow(Lead(fact, rest, site, want, is_product=True), cost)
 
     def _direction_within(self, lead: Lead) -> Rational:
         """Which way the matched factors must be bounded, or 0 if the others have no known sign."""
@@ -186,7 +197,7 @@ class Search:
         wanted, direction = lead.want
         try:
             fact = lead.fact.at(lead.values)
-            if direction and fact.statement.kind != "zero":
+            if not lead.is_product and fact.statement.kind != "zero":
                 matched, inner = (
                     product_of(without(lead.site.atoms, *lead.rest)),
                     self._direction_within(lead),
@@ -194,7 +205,7 @@ class Search:
                 if not inner or inner * self.picker.slopes(fact.number).get(matched, 0) < 0:
                     return False
             if unknown := wildcards_in(fact.guarded):
-                price = len(unknown) + (len(fact.number.args) > 3)
+                price = 1 + len(unknown) + (len(fact.number.args) > 3)
                 self.guessing.append((replace(lead, fact=fact), cost + price, set()))
                 return False
             self.context.attempt.spend(1)

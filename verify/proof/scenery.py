@@ -4,7 +4,19 @@ from itertools import product
 
 from verify.proof.context import Context, Index, called, is_counter, is_scalar
 from verify.proof.facts import Fact, comparisons_in, plainly, wildcards_in
-from verify.proof.kernel.algebra import ONE, TRUE, absolute, at_most, equal, indicator, monomial, scaled
+from verify.proof.kernel.algebra import (
+    ONE,
+    TRUE,
+    absolute,
+    at_most,
+    equal,
+    indicator,
+    minus,
+    monomial,
+    nonnegative,
+    plus,
+    scaled,
+)
 from verify.proof.kernel.binding import opened, sort_of
 from verify.proof.kernel.nodes import Node, Sort, below
 from verify.proof.kinds import largest
@@ -26,7 +38,7 @@ class Scenery:
         self.index, self.differences = Index(context.index), Index()
         self.signs = Signs(context, self.index)
         self.points: dict[Sort, list[Node]] = {}
-        self.noticed: set[Node] = set()
+        self.noticed: set[tuple[Node, bool]] = set()
         self.shapes = {part.shape for part in below(goal)}
         products = [tables_in(part).args for part in below(goal) if part.kind == "product"]
         self.has_squares = any(len(set(atoms)) < len(atoms) for atoms in products)
@@ -38,13 +50,15 @@ class Scenery:
             self._find_differences(statement)
         self.has_squares = False
 
-    def notice(self, x: Node) -> None:
-        if x in self.noticed:
+    def notice(self, x: Node, with_maxima: bool = True) -> None:
+        """A maximum that only needs an upper bound is no use as a bound on its terms."""
+        if (x, with_maxima) in self.noticed:
             return
-        self.noticed.add(x)
+        self.noticed.add((x, with_maxima))
         if is_counter(x) and self.context.has_fixed(x) and (sort := sort_of(monomial(x))):
-            self.points.setdefault(sort, []).append(monomial(x))
-        if x.kind == "max":
+            points = self.points.setdefault(sort, [])
+            points += [monomial(x)] * (monomial(x) not in points)
+        if x.kind == "max" and with_maxima:
             rule = largest(self.kernel, generalised(x, self.context.indices).args[0].args[0])
             self.index.add(rule)
             # If |x| ≤ M, then x² ≤ M².
@@ -52,7 +66,7 @@ class Scenery:
                 self.index.add(bounds[1].times(bounds[2]))
         if x.kind not in ("call", "iterate", "argmax"):
             for arg in opened(x, self.context.indices)[1] if x.bound else x.args:
-                self.notice(arg)
+                self.notice(arg, with_maxima and x.kind != "max")
 
     def _find_differences(self, statement: Node) -> None:
         """The terms of each 1-norm, which Hölder's inequality pairs with a bound on another factor."""
@@ -75,21 +89,30 @@ class Scenery:
         found: Products = []
         for atom in dict.fromkeys(site.atoms):
             if site.atoms.count(atom) > 1 and atom.kind in ("entry", "sum"):
-                bounds = self._bounds(atom)
-                lower, upper = ([x for x in bounds if _slope(x, atom) * sign > 0] for sign in (1, -1))
                 found += [
-                    (low.times(high), without(site.atoms, atom, atom)) for low, high in product(lower, upper)
+                    (low.times(high), without(site.atoms, atom, atom)) for low, high in self._ranges(atom)
                 ]
         for trigger, values, rest in self.differences.matches(site.atoms) if site.layers else ():
             size = trigger.fact.at(values)
             if trigger.product.args[0].kind == "abs" or wildcards_in(size.statement):
                 continue
             summed = size.statement.free.intersection(site.indices)
-            weights = [atom for atom in dict.fromkeys(rest) if not summed.isdisjoint(atom.free)]
-            found += [
-                (size.times(bound), without(rest, atom)) for atom in weights for bound in self._bounds(atom)
-            ]
+            for atom in (each for each in dict.fromkeys(rest) if not summed.isdisjoint(each.free)):
+                found += [(self._hoelder(size, *pair), without(rest, atom)) for pair in self._ranges(atom)]
         return found
+
+    def _hoelder(self, size: Fact, low: Fact, high: Fact) -> Fact:
+        """From |d| ≥ d and l ≤ g ≤ u, that d g ≤ |d| (u - l)/2 + d (u + l)/2."""
+        bars = next(monomial(*m.args) for m in size.number.args if m.args and m.args[0].kind == "abs")
+        other = plainly(self.kernel, nonnegative(minus(scaled(2, bars), size.number)))
+        first, second = size.times(low), other.times(high)
+        return first.hence(nonnegative(plus(first.number, second.number)), second)
+
+    def _ranges(self, atom: Node) -> list[tuple[Fact, Fact]]:
+        """Pairs of a lower and an upper bound. Those from one source come in the same order."""
+        bounds = self._bounds(atom)
+        lower, upper = ([x for x in bounds if _slope(x, atom) == sign] for sign in (1, -1))
+        return list(zip(lower, upper, strict=True) if len(lower) == len(upper) else product(lower, upper))
 
     def all_but_one_term(self, site: Site) -> Products:
         """A sum of nonnegative terms is at least any one of them."""

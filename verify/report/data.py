@@ -5,6 +5,7 @@ from typing import Any
 from theorems.language import latex
 from verify.checklist import checklist
 from verify.findings import AssumptionFinding, Finding, Findings, Instance, PitfallFinding, ResultFinding
+from verify.proof.account import Account
 
 SCHEMA = 1
 Data = dict[str, Any]
@@ -17,6 +18,7 @@ def findings_data(findings: Findings) -> Data:
         "effort": findings.effort,
         "results": [_result(each) for each in findings.results],
         "pitfalls": [_pitfall(each) for each in findings.pitfalls],
+        "axioms": [finding_data(each) for each in findings.axioms],
     }
 
 
@@ -86,8 +88,19 @@ def finding_data(finding: Finding) -> Data:
             {"name": twin.name, "instances": twin.instances, "disagreement": twin.disagreement}
             for twin in finding.twins
         ],
+        **({"proof": proof_data(finding.proof)} if finding.proof else {}),
         **instance_data("tightest", finding.tightest),
         **instance_data("counterexample", finding.counterexample),
+    }
+
+
+def proof_data(proof: Account) -> Data:
+    return {
+        "lines": [{"statement": str(line.statement), "reason": line.reason} for line in proof.lines],
+        "lemmas": [lemma.name for lemma, _ in proof.lemmas],
+        "axioms": [axiom.name for axiom in proof.axioms],
+        "assumptions": list(proof.assumptions),
+        "inferences": proof.inferences,
     }
 
 

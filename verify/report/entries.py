@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from theorems.catalogue import ENTRIES
 from theorems.claim import Claim
 from theorems.entry import Pitfall, Result
+from theorems.unproved import UNPROVED
 from verify import anatomy
 from verify.findings import PitfallFinding, ResultFinding
 from verify.report import wording
@@ -88,6 +89,8 @@ def audit_section(found: ResultFinding) -> Section:
 def _commentary(result: Result, pitfalls: Sequence[Pitfall]) -> Iterator[tuple[str, Line]]:
     if result.proof:
         yield "Proof idea", _linked(result.proof, result.id)
+    if missing := UNPROVED.get(result.id):
+        yield "Not proved here", Prose(missing)
     for note in result.notes:
         yield "Note", _linked(note, result.id)
     for pitfall in pitfalls:

@@ -28,6 +28,7 @@ from verify.report.blocks import (
 )
 from verify.report.instances import instance_blocks, reproduction
 from verify.report.plots import Point, scatter
+from verify.report.proofs import proof_blocks
 
 _FEWEST_DOTS, _FITS_BESIDE_A_PLOT = 8, 72
 _WAYS = (", enumerated", ", simulated")
@@ -90,6 +91,7 @@ def part_blocks(entry_id: str, found: Finding, is_named: bool, wants_plot: bool)
     else:
         blocks.append(Group([facts, *plot(found)], "beside"))
     blocks += _caveats(found)
+    blocks += proof_blocks(found.proof) if found.proof else []
     if found.counterexample:
         blocks += [Paragraph(Strong("Counterexample")), reproducible(entry_id, claim, found.counterexample)]
     elif found.tightest:

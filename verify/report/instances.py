@@ -26,6 +26,11 @@ from verify.report.blocks import (
 )
 from verify.report.drawing import drawings
 
+_UNUSUAL = {
+    "_later": "A table marked “later” takes over after the first step.",
+    "reward_chances": "A step pays one of the rewards in ℛ, with the chances q. r is only their mean.",
+    "repeats_from": "After its last listed step, the path goes on from the step “repeats from”, for ever.",
+}
 _MOST_ROWS, _MOST_ENTRIES, _MOST_SENTENCES = 24, 12, 12
 _FEW_ROWS = 4
 _CODE_WIDTH = 96
@@ -137,9 +142,7 @@ def _table(axes: tuple[IndexSet, ...], columns: Mapping[Variable, Any]) -> Itera
 
 
 def _changes(instance: Instance) -> list[str]:
-    if any(each.name.endswith("_later") for each in instance.shown):
-        return ["A table marked “later” takes over after the first step."]
-    return []
+    return [words for end, words in _UNUSUAL.items() if any(x.name.endswith(end) for x in instance.shown)]
 
 
 def _story(story: Sequence[str]) -> Iterator[Block]:

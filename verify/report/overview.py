@@ -25,11 +25,13 @@ from verify.report.blocks import (
 )
 from verify.report.entries import pitfall_section, result_section
 from verify.report.evidence import FINITE_STATEMENT, fall_badge
+from verify.report.proofs import axioms_section
 
 TITLE = "Reinforcement-learning theory, checked"
 Found = ResultFinding | PitfallFinding
 
 _LEGEND: list[tuple[str, Line]] = [
+    ("proved", "A machine-checked proof covers every size and value. It was searched as well."),
     ("held", "No counterexample was found. That is evidence, and not a proof."),
     (
         "refuted",
@@ -38,6 +40,7 @@ _LEGEND: list[tuple[str, Line]] = [
     ("undecided", "The search could not settle it, and says why."),
     ("needed", "Without this assumption the result is false: there is a counterexample."),
     ("defines", "Without this assumption the statement has no meaning."),
+    ("unneeded", "The proof does without this assumption."),
     ("open", "No counterexample was found without this assumption. It may still be needed."),
 ]
 _TERMS = [
@@ -81,6 +84,12 @@ def surprises(findings: Findings) -> Iterator[tuple[str, str]]:
                 yield found.result.id, f"{which} is refuted: {wording.comparison(part.counterexample)}"
             elif part.verdict is Verdict.UNDECIDED:
                 yield found.result.id, f"{which} is undecided: {part.reason}"
+    for axiom in findings.axioms:
+        if not axiom.verdict.stands:
+            yield (
+                "axioms",
+                f"the axiom “{axiom.claim.name}” is {axiom.verdict}",
+            )
     for each in findings.pitfalls:
         if each.finding.verdict is not Verdict.REFUTED:
             yield (
@@ -95,7 +104,8 @@ def totals(findings: Findings) -> list[tuple[str, str]]:
     misses = [each for found in results for each in found.near_misses]
     statuses = Counter(each.status for found in results for each in found.assumptions)
     counts = [
-        (sum(each.verdict is Verdict.HELD for each in results), len(results), "results held"),
+        (sum(each.verdict.stands for each in results), len(results), "results held"),
+        (sum(each.verdict is Verdict.PROVED for each in results), len(results), "results proved"),
         (sum(each.verdict is Verdict.REFUTED for each in pitfalls), len(pitfalls), "pitfalls refuted"),
         (statuses[Status.NEEDED], statuses.total(), "assumptions shown to be needed"),
         (sum(each.verdict is Verdict.REFUTED for each in misses), len(misses), "near misses refuted"),
@@ -133,7 +143,7 @@ def report_blocks(findings: Findings) -> list[Block]:
     for topic, entries in topics.items():
         sections = [_section(each, findings) for each in entries]
         blocks.append(Section(TOPICS.get(topic, "Theorems"), sections, f"topic-{topic}", "topic"))
-    return blocks
+    return blocks + [axioms_section(findings.axioms)] * bool(findings.axioms)
 
 
 def _program() -> str:

@@ -15,6 +15,7 @@ from verify.report.evidence import fall_badge
 from verify.report.overview import Found, by_topic, is_through_finite, needs, surprises, totals
 
 _LEGEND = """\
+proved: a machine-checked proof covers every size and value
 held: no counterexample was found, which is no proof
 tight: the largest ratio of the quantity to its bound
 needs: the assumptions without which it is false"""

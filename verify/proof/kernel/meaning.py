@@ -9,6 +9,8 @@ from theorems.language.binders import Fold, Iterate, Reduce, Table
 from theorems.language.operators import Op
 from theorems.language.symbols import Call, _template
 from theorems.language.term import Apply
+from theorems.trajectories.process import surely, whatever_the_rewards
+from theorems.vocabulary.learners import Simulated, tends_to_zero
 from theorems.vocabulary.mdp import q_value, value
 from theorems.vocabulary.norms import invertible
 from theorems.vocabulary.optimal import greedy, numbered_policy, optimal_policy
@@ -57,6 +59,8 @@ from verify.proof.kernel.nodes import Declared, Node, Refused, Sort, fresh, is_i
 
 # These stay folded, and axioms say what they are. Every other symbol is replaced by its definition.
 FOLDED = (value, q_value, greedy, optimal_policy, numbered_policy)
+# The search tries these on special cases only: on periodic paths, or at the end of a finite run.
+_STAND_INS = (surely, whatever_the_rewards, tends_to_zero)
 PI_ATOM = node("entry", node("constant", label="pi"))
 
 
@@ -173,6 +177,8 @@ class Reader:
         return Meaning(form, both(own, *needs))
 
     def _call(self, term: Call) -> Meaning:
+        if term.label in _STAND_INS or isinstance(term.label, Simulated):
+            raise Refused(f"the definition of {term.label.name} says less than the word does")
         if type(term) is not Call:
             return self.read(term.unfolded)
         forms, needs = zip(*map(self.read, term.args), strict=True) if term.args else ((), ())
