@@ -1,7 +1,7 @@
 """Blocks as one HTML file that needs no network."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from html import escape
@@ -24,20 +24,26 @@ _ACCENTED = re.compile(f"([A-Za-zΑ-ω])([{''.join(_ACCENTS)}])")
 
 def page(title: str, blocks: Sequence[b.Block]) -> str:
     """A whole page. Sections with the role `topic` are listed in its margin."""
-    body = _Layout(set(b.anchors(blocks))).blocks(blocks)
-    contents = "".join(
-        f'<a href="#{escape(each.anchor)}">{escape(each.title)}</a>'
-        for each in blocks
-        if isinstance(each, b.Section) and each.role == "topic"
-    )
-    here = files(__package__)
-    return Template(here.joinpath("page.html").read_text("utf-8")).substitute(
-        title=escape(title),
-        style=here.joinpath("style.css").read_text("utf-8"),
-        font=font_face(body),
-        contents=contents,
-        body=body,
-    )
+    return next(pages([(title, blocks)]))
+
+
+def pages(documents: Sequence[tuple[str, Sequence[b.Block]]]) -> Iterator[str]:
+    """A page for each title and its blocks. The font, which is slow to cut, is cut once for all."""
+    bodies = [_Layout(set(b.anchors(blocks))).blocks(blocks) for _, blocks in documents]
+    here, font = files(__package__), font_face("".join(bodies))
+    for (title, blocks), body in zip(documents, bodies, strict=True):
+        contents = "".join(
+            f'<a href="#{escape(each.anchor)}">{escape(each.title)}</a>'
+            for each in blocks
+            if isinstance(each, b.Section) and each.role == "topic"
+        )
+        yield Template(here.joinpath("page.html").read_text("utf-8")).substitute(
+            title=escape(title),
+            style=here.joinpath("style.css").read_text("utf-8"),
+            font=font,
+            contents=contents,
+            body=body,
+        )
 
 
 @lru_cache(maxsize=4096)
