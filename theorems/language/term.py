@@ -12,7 +12,6 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeAlias
-
 from weakref import WeakValueDictionary
 
 import sympy

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from theorems import trajectories
-from theorems.language import Term
+from theorems.language import Number, Term
 from theorems.vocabulary.common import Actions, S, States
 from verify.reading.formulas.lexicon.words import (
     Use,
@@ -19,6 +19,15 @@ from verify.reading.formulas.syntax.nodes import (
 )
 
 
+def _time(use: Use) -> Term:
+    """Books that sum s_t, a_t and r_t from t = 1 may be calling the first step 1."""
+    ctx, is_lower_case = use.ctx, use.letter.text.islower()
+    is_from_one = ctx.firsts.get(written(use.below[0])) == Number(1) and ctx.scope.setting != "episodic"
+    time = use.take_count()
+    assert time is not None
+    return time - 1 if is_lower_case and is_from_one and ctx.doubt("first step") else time
+
+
 def on_path(word: Callable[[Term], Term], axis_word: Word | None, otherwise: Word) -> Word:
     """S_t and s_t. Outside an average, s_0 and s_1 are just two states."""
 
@@ -27,8 +36,7 @@ def on_path(word: Callable[[Term], Term], axis_word: Word | None, otherwise: Wor
             return otherwise(use)
         is_numbered = isinstance(use.below[0], Numeral)
         label = written(use.below[0])
-        time = use.take_count()
-        assert time is not None
+        time = _time(use)
         if axis_word is None or use.ctx.in_average:
             return word(time)
         use.below = [Numeral(time.label)] if is_numbered else []
@@ -42,9 +50,8 @@ def on_path(word: Callable[[Term], Term], axis_word: Word | None, otherwise: Wor
 
 def path_reward(use: Use, r: Term) -> Term:
     """R_{t+1}, or r_t, which some books also write for R_t."""
-    is_from_zero = written(use.below[0]) in use.ctx.from_zero
-    time = use.take_count()
-    assert time is not None
+    is_from_zero = use.ctx.firsts.get(written(use.below[0])) == Number(0)
+    time = _time(use)
     if use.letter.text == "R" or (not is_from_zero and use.ctx.doubt("r_t")):
         # There is no R_0, so a sum that starts with it counts each reward at the step that earns it.
         return trajectories.reward(time + 1 if is_from_zero else time)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, TypeVar
 
@@ -45,7 +45,8 @@ class Context:
     meaning: Callable[[Context, Node], Value]
     in_average: bool = False
     bound: frozenset[str] = frozenset()
-    from_zero: frozenset[str] = frozenset()
+    # Where the range of each bound name starts.
+    firsts: Mapping[str, Term | None] = field(default_factory=dict)
     # How many sums and functions it is inside. They nest without brackets too.
     depth: int = 0
 

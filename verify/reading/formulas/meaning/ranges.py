@@ -51,7 +51,7 @@ def bound(ctx: Context, kind: Fold, binder: Binder, body_in: Callable[[Context],
     variable = ctx.variable(plain_name(binder.name), name, type)
     inner = replace(
         ctx.binding(name, variable),
-        from_zero=ctx.from_zero | {name} if given.low == Number(0) else ctx.from_zero - {name},
+        firsts={**ctx.firsts, name: given.low},
     )
     where = [
         *(within.conditions(variable) if within and not within.ends else ()),
