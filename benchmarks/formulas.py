@@ -46,8 +46,12 @@ def misreading(seed: int) -> str:
 
 def damaged(seed: int) -> str:
     random = Random(seed)
-    sources = [random.choice(EXAMPLES) if random.random() < 0.8 else Writer(seed).relation(2).text for _ in range(4)]
-    pieces = _PIECE.findall(random.choice((" = ", " ", r" \le ", " := ", r" \in ")).join(sources[: random.randint(1, 2)]))
+    sources = [
+        random.choice(EXAMPLES) if random.random() < 0.8 else Writer(seed).relation(2).text for _ in range(4)
+    ]
+    pieces = _PIECE.findall(
+        random.choice((" = ", " ", r" \le ", " := ", r" \in ")).join(sources[: random.randint(1, 2)])
+    )
     spare = _PIECE.findall(" ".join(sources))
     for _ in range(random.randint(0, 3)):
         at = random.randrange(len(pieces) + 1)
@@ -62,7 +66,12 @@ def fault(seed: int) -> str:
     for text in (damaged(3 * seed + step) for step in range(3)):
         try:
             likely_setting([text]), has_relation(text), continues(text, text)
-            reading = read(text, scope.informed_by([text]), assuming=random.random() < 0.5, defining=random.random() < 0.2)
+            reading = read(
+                text,
+                scope.informed_by([text]),
+                assuming=random.random() < 0.5,
+                defining=random.random() < 0.2,
+            )
             scope = reading.scope
             for each in reading.relations:
                 if each.problem and not 0 <= each.problem.start <= each.problem.end <= len(text) + 1:
@@ -70,7 +79,9 @@ def fault(seed: int) -> str:
                 if each.statement is not None:
                     str(scope.for_all(each.statement)), scope.setting_for(each.statement)
         except Exception:
-            return f"crashed in {scope.setting}: {text}\n" + "".join(traceback.format_exc().splitlines(True)[-4:])
+            return f"crashed in {scope.setting}: {text}\n" + "".join(
+                traceback.format_exc().splitlines(True)[-4:]
+            )
     return ""
 
 

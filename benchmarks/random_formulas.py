@@ -106,24 +106,36 @@ class Writer:
         if option == 0:
             return self._name(U, W)
         if option == 1:
-            return self._make(model.V(policy.term), ("#1^{#2}", "#1_{#2}"), self._accented(model, "Vv"), policy)
+            return self._make(
+                model.V(policy.term), ("#1^{#2}", "#1_{#2}"), self._accented(model, "Vv"), policy
+            )
         if option == 2:
-            return self._make(model.V_star, ("#1^*", r"#1^{\star}", "#1_*", r"#1^\ast"), self._accented(model, "Vv"))
+            return self._make(
+                model.V_star, ("#1^*", r"#1^{\star}", "#1_*", r"#1^\ast"), self._accented(model, "Vv")
+            )
         if option == 3:
-            return self._make(model.r_(policy.term), ("#1^{#2}", "#1_{#2}"), self._accented(model, "r"), policy)
+            return self._make(
+                model.r_(policy.term), ("#1^{#2}", "#1_{#2}"), self._accented(model, "r"), policy
+            )
         inner = self.vector(depth - 1)
         if option == 4:
             other = self.vector(depth - 1)
-            return self._make(inner.term - other.term, ("#1 - #2", "#1−#2"), inner, self._at(other, PRODUCT), binding=SUM)
+            return self._make(
+                inner.term - other.term, ("#1 - #2", "#1−#2"), inner, self._at(other, PRODUCT), binding=SUM
+            )
         inner = self._at(inner, ATOM)
         if option == 5:
             factor = self._at(self.number(depth - 1), POWER)
-            return self._make(factor.term * inner.term, ("#1 #2", r"#1\,#2", r"#1 \cdot #2"), factor, inner, binding=PRODUCT)
+            return self._make(
+                factor.term * inner.term, ("#1 #2", r"#1\,#2", r"#1 \cdot #2"), factor, inner, binding=PRODUCT
+            )
         if option == 6:
             spellings = (r"\mathcal T^{#1} #2", r"T_{#1} #2", r"\mathcal{T}^{#1}(#2)")
             return self._make(M.T(policy.term, inner.term), spellings, policy, inner, binding=PRODUCT)
         if option == 7:
-            return self._make(M.T_star(inner.term), (r"\mathcal T^* #1", "T #1", r"𝒯^\star #1"), inner, binding=PRODUCT)
+            return self._make(
+                M.T_star(inner.term), (r"\mathcal T^* #1", "T #1", r"𝒯^\star #1"), inner, binding=PRODUCT
+            )
         chain = self._make(model.P_(policy.term), ("#1^{#2}", "#1_{#2}"), self._accented(model, "P"), policy)
         resolvent = inverse(identity() - gamma * chain.term)
         if self.random.random() < 0.5:
@@ -159,19 +171,33 @@ class Writer:
         left, right = self.number(depth), self._at(self.number(depth), OPEN_ENDED)
         if self.random.random() < 0.5:
             spellings = ("#1 + #2", "#1+#2", r"#1 + \underbrace{#2}_{\text{this}}", r"#1 \\ &\quad + #2")
-            return self._make(left.term + right.term, spellings[: 4 if depth == 2 else 3], left, right, binding=SUM)
+            return self._make(
+                left.term + right.term, spellings[: 4 if depth == 2 else 3], left, right, binding=SUM
+            )
         return self._make(left.term - right.term, ("#1 - #2", "#1 − #2"), left, right, binding=SUM)
 
     def _product(self, depth: int) -> Written:
         left, right = self._at(self.number(depth), PRODUCT), self._at(self.number(depth), OPEN_ENDED)
         spellings = (r"#1 \cdot #2", r"#1 \times #2", "#1 * #2", "#1·#2", "#1 #2", r"#1\,#2")
         is_digit = re.match(r"[\d.]", right.text)
-        return self._make(left.term * right.term, spellings[: 4 if is_digit else 6], left, right, binding=min(right.binding, PRODUCT))
+        return self._make(
+            left.term * right.term,
+            spellings[: 4 if is_digit else 6],
+            left,
+            right,
+            binding=min(right.binding, PRODUCT),
+        )
 
     def _quotient(self, depth: int) -> Written:
         top, bottom = self.number(depth), self.number(depth)
         if self.random.random() < 0.7:
-            return self._make(top.term / bottom.term, (r"\frac{#1}{#2}", r"\dfrac{#1}{#2}", r"{#1 \over #2}"), top, bottom, binding=POWER)
+            return self._make(
+                top.term / bottom.term,
+                (r"\frac{#1}{#2}", r"\dfrac{#1}{#2}", r"{#1 \over #2}"),
+                top,
+                bottom,
+                binding=POWER,
+            )
         parts = (self._at(top, PRODUCT), self._at(bottom, POWER))
         return self._make(top.term / bottom.term, ("(#1/#2)", "(#1 / #2)"), *parts)
 
@@ -196,16 +222,32 @@ class Writer:
                 (ceiling(inner.term), (r"\left\lceil #1 \right\rceil", "⌈#1⌉")),
                 (larger(inner.term, other.term), (r"\max\{#1, #2\}", "max(#1, #2)", "max{#1, #2}")),
                 (smaller(inner.term, other.term), (r"\min\left(#1, #2\right)", r"((#1) \wedge (#2))")),
-                (Indicator(inner.term <= other.term), (r"\mathbf 1\{#1 \le #2\}", r"\mathbb I(#1 \leq #2)", "1[#1 <= #2]", r"\mathbb{1}_{\{#1 \le #2\}}")),
+                (
+                    Indicator(inner.term <= other.term),
+                    (
+                        r"\mathbf 1\{#1 \le #2\}",
+                        r"\mathbb I(#1 \leq #2)",
+                        "1[#1 <= #2]",
+                        r"\mathbb{1}_{\{#1 \le #2\}}",
+                    ),
+                ),
             ]
         )
-        return self._make(term, spellings, inner, other, binding=POWER if "_{\\{" in "".join(spellings) else ATOM)
+        return self._make(
+            term, spellings, inner, other, binding=POWER if "_{\\{" in "".join(spellings) else ATOM
+        )
 
     def _fold(self, depth: int) -> Written:
         index, body = self._name(s, s_next, a, a_next), self._at(self.number(depth), OPEN_ENDED)
         assert isinstance(index.term, Variable)
         whole = r"\mathcal S" if index.term in (s, s_next) else r"\mathcal{A}"
-        fold, words = self.random.choice([(Sum, (r"\sum", "sum", "∑", r"\sum\limits")), (Max, (r"\max", "max", r"\sup")), (Min, (r"\min",))])
+        fold, words = self.random.choice(
+            [
+                (Sum, (r"\sum", "sum", "∑", r"\sum\limits")),
+                (Max, (r"\max", "max", r"\sup")),
+                (Min, (r"\min",)),
+            ]
+        )
         word = self.random.choice(words)
         spellings = (f"{word}_{{#1}} #2", rf"{word}_{{#1 \in {whole}}} #2", rf"\underset{{#1}}{{{word}}} #2")
         return self._make(fold(index.term, body.term), spellings, index, body, binding=OPEN_ENDED)
@@ -222,7 +264,13 @@ class Writer:
             return self._make(term, ("#1(#2, #3)", "#1_{#3}(#2)"), self._accented(model, "rR"), state, action)
         if option == 2:
             policy = self._name(mdp.pi, mdp.pi_prime, mdp.pi_b)
-            return self._make(policy.term[state.term, action.term], (r"#1(#3 \mid #2)", r"#1(#3\vert #2)", "#1(#2, #3)"), policy, state, action)
+            return self._make(
+                policy.term[state.term, action.term],
+                (r"#1(#3 \mid #2)", r"#1(#3\vert #2)", "#1(#2, #3)"),
+                policy,
+                state,
+                action,
+            )
         vector = self._at(self.vector(depth), ATOM)
         return self._make(vector.term[state.term], ("#1(#2)", r"#1\left(#2\right)"), vector, state)
 
@@ -230,7 +278,10 @@ class Writer:
         first, second = self.vector(depth), self.vector(depth - 1)
         term, spellings = self.random.choice(
             [
-                (sup_norm(first.term), (r"\|#1\|_\infty", "||#1||_inf", "‖#1‖_∞", r"\left\lVert #1 \right\rVert_{\infty}")),
+                (
+                    sup_norm(first.term),
+                    (r"\|#1\|_\infty", "||#1||_inf", "‖#1‖_∞", r"\left\lVert #1 \right\rVert_{\infty}"),
+                ),
                 (l1_norm(first.term), (r"\|#1\|_1", "||#1||_1", "‖#1‖₁", r"\Vert #1 \Vert_{1}")),
                 (l2_norm(first.term), (r"\|#1\|_2", r"\big\|#1\big\|_2")),
                 (span(first.term), (r"\operatorname{span}(#1)", "span(#1)", r"\text{span}(#1)")),

@@ -63,7 +63,7 @@ class Term(_Node):
 
     @classmethod
     def build(cls, label: Hashable, *args: Term, place: Place | None = None) -> Self:
-        key = (cls, label if isinstance(label, Fraction) else id(label), place, *map(id, args))
+        key: Any = (cls, label if isinstance(label, Fraction) else id(label), place, *map(id, args))
         node: Self | None = _BUILT.get(key)
         if node is None:
             node = sympy.Basic.__new__(cls, *args)
