@@ -86,6 +86,7 @@ DOUBTFUL = {
     "an opener never met": r"""Our house rule is $$\|r - \tilde r\|_\infty \le \varepsilon_r.$$
         Then $$\|r^\pi - \tilde r^\pi\|_\infty \le \varepsilon_r.$$""",
     "a condition with no cue": r"The job is done by $$2\exp(-2n\varepsilon^2) \le \delta.$$",
+    "if we do something special": r"If we always stay put, then $$V^\pi = \frac{r^\pi}{1-\gamma}.$$",
     "some constant": r"There is a constant $C$ with this property. Then $$\log(1 + n) \le C n.$$",
     "lapsed case": "Let $x \\in \\mathbb R$, so $x^2 \\ge 0$. If $x \\ge 1$, then $x "
     "> 0$.\n\nWe also get $x^2 \\ge x$.",

@@ -127,7 +127,7 @@ def _rivals(where: Occurrence, relation: Relation, statement: Term, context: Con
         yield Rival(statement, context.assuming(*context.lapsed), advice)
     if where.is_strict:
         return
-    if context.events and not statement.type.random:
+    if context.events and not statement.type.random and not all(map(shapes.is_tuned, statement.variables)):
         on_event = context.assuming(*(Premise(each, "") for each in context.events))
         yield Rival(
             statement,

@@ -20,6 +20,8 @@ _MOST_FORMULAS = 60
 
 def pointed_to(formulas: Sequence[str], words: str) -> str:
     likely, text = likely_setting(formulas), " ".join(formulas)
+    if likely == "mdp" and re.search(r"hat\W*\\mu_\{?n", text) and not re.search(r"[VQ]|\\pi|\(s", text):
+        return "samples"
     if likely == "mdp" and lexicon.SAMPLING.search(words) and re.search(r"hat\W*[rP]", text):
         return "generative"
     has_arms = re.search(r"\b(?:arms?|ucb1?|bandit)\b", words) and re.search(r"mu\}?(?:_\w)?\(", text)

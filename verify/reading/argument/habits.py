@@ -7,7 +7,7 @@ from verify.reading.argument.draft import Draft
 from verify.reading.argument.items import Item, Role
 from verify.reading.argument.occurrence import Occurrence
 from verify.reading.documents.flow import MARK, Marks, Maths
-from verify.reading.formulas import read
+from verify.reading.formulas import Scope, introduce, read
 
 _HISTORY = re.compile(r"(?:(?<=\\mid )|(?<=\|)|(?<=\| ))H(?=_)")
 _AS_A_SAMPLE = r"(?<![\\a-zA-Z])X(?=_(?!\{?\\))|(?<=bar[ {])X|(?<=overline[ {])X"
@@ -56,6 +56,19 @@ def _law_sampled(words: str, found: dict[int, Maths]) -> str:
     drawn += [found[n].text.chars for each in named if (n := int(each[1])) in found]
     laws = {law[0] for each in drawn if (law := _OCCUPANCY.fullmatch("".join(each.split()).strip(".,")))}
     return laws.pop() if len(laws) == 1 else ""
+
+
+def with_counts(scope: Scope, formulas: str) -> Scope:
+    """A letter at which a sum ends is a whole number, though it may only be said to be positive."""
+    for letter in "mMNL":
+        ends_a_sum = re.search(rf"\\(?:sum|prod)_\{{[^{{}}]*\}}\^\{{?{letter}(?![a-zA-Z_(])", formulas)
+        if (
+            ends_a_sum
+            and not scope.knows(letter)
+            and not re.search(rf"(?<![\w\\]){letter}\s*:?=\s*[^\d\s]", formulas)
+        ):
+            scope = introduce(letter, scope, "integer").scope
+    return scope
 
 
 def supply(name: str, draft: Draft, where: Occurrence) -> None:

@@ -19,7 +19,7 @@ from verify.reading.argument.walker import Walker
 from verify.reading.documents.flow import MARK, Directive, Maths, Paragraph, Part
 from verify.reading.documents.outline import Document, Section
 from verify.reading.errors import MOST_STEPS, Refusal
-from verify.reading.formulas import Scope
+from verify.reading.formulas import Scope, expression
 from verify.reading.prose import lexicon
 from verify.reading.prose.sentences import Sentence, sentences_of
 
@@ -171,7 +171,13 @@ class _Reader:
         words = self.words(section)
         inherited = [text for each in self._lineage(section)[:-1] for text in self.formulas(each)[:200]]
         around = Surroundings(self.document.marks, setting, formal, words, " ".join([*inherited, *texts]))
-        context = self._directed(replace(context, scope=context.scope.informed_by(texts)), section, around)
+        scope = context.scope.informed_by(texts)
+        counted = scope if formal else habits.with_counts(scope, " ".join(texts))
+        counts = [expression(name, counted) >= 0 for name in counted.names if name not in scope.names]
+        context = replace(context, scope=counted).assuming(
+            *(Premise(each, "implied", declares=True) for each in counts)
+        )
+        context = self._directed(context, section, around)
         walk = _Walk(Draft(context), context.premises)
         if start is None:
             self.walks[key] = walk

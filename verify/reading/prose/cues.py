@@ -39,6 +39,11 @@ _WE = (
     r"(?:we|i|one|you)(?: (?:can|could|may|will|shall|now|then|also|thus"
     r"|first|just|only|finally|still|next))*"
 )
+_WORKING = (
+    r"(?:subtract|add|apply|sum|divide|multiply|expand|use|combine"
+    r"|rearrange|unroll|iterate|square|solve|write"
+    r"|bound|compare|look|move|swap|substitute|average|repeat|take (?:the|norms|logs|expectations))"
+)
 _TABLE = {
     Cue.CONCLUDE: rf"""
         so; then; thus; hence; therefore; consequently; whence; thence; ergo; accordingly; so that; finally;
@@ -47,8 +52,8 @@ _TABLE = {
         which (?:means|implies|gives|yields|shows|proves);
         this (?:means|implies|gives|yields|shows|proves|becomes|leads to|leaves|tells us); indeed; clearly;
         obviously; evidently; trivially; moreover; furthermore; similarly; likewise; on the other hand;
-        however; note that; notice that; observe that; recall; remember; let us; let's; lets; if {_WE};
-        when {_WE};
+        however; note that; notice that; observe that; recall; remember; let us; let's; lets;
+        if {_WE} {_WORKING}; when {_WE} {_WORKING};
         and (?:expand|compute|apply|subtract|add|note|observe|use|bound|unroll|sum|split|get|obtain)""",
     Cue.MAIN: rf"""
         {_WE} (?:have|get|got|obtain|find|see|deduce|conclude|infer|arrive at|end up with|recover|compute

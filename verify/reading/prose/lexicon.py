@@ -38,7 +38,8 @@ _LIE = r"(?: (?:all|and|are|is|lie|lies|take values|takes values|with values|bou
 _REWARDS = r"(?:rewards?|payoffs?)(?: function)?(?: \w+)??"
 _DISCOUNTED, _TABULAR = "mdp generative", "mdp episodic"
 _KINDS = {
-    "vector": r"(?:value )?vectors?|value functions?|value estimates?|functions? on (?:the )?states",
+    "vector": r"(?:value )?vectors?|tables?|(?:q|action-value)[- ]functions?|value functions?"
+    r"|value estimates?|functions? on (?:the )?states",
     "policy": r"(?:stochastic |target |behaviou?r )?polic(?:y|ies)",
     "start": r"(?:start(?:ing)?|initial)(?:[- ]state)? distribution",
     "distribution": r"(?:probability )?distributions?|probability vectors?",
@@ -190,6 +191,12 @@ FACTS = (
         "largest index",
         "a",
         "bandit",
+    ),
+    _fact(
+        r"(?:start(?:ing|s|ed)?|initiali[sz]\w+) (?:at|from|with|to) (?:the )?(?:all-)?zero(?: vector)?",
+        "assume",
+        "V_0 = 0",
+        "mdp",
     ),
     _fact(r"euclidean norms?", "norm", "2"),
     _fact(
