@@ -41,6 +41,9 @@ SOUND = {
     "an example in words": r"Staying pays 1 in L, so $V(L) = 1/(1 - 0.5) = 2$, and $V(R) = 0$.",
     "this is at most": r"""We have $$\Pr(|\hat\mu_n - \mu| \ge 1/2) \le 2e^{-n/2}.$$
         This is at most $\delta$ once $n \ge 2\log(2/\delta)$.""",
+    "two things left unsaid": r"""Two MDPs share $P$, and $|r(s,a) - \tilde r(s,a)| \le \varepsilon$.
+        Then $$\|V^* - \tilde V^*\|_\infty \le \frac{\varepsilon}{1-\gamma}.$$""",
+    "indices by number": r"The index is $I_1 = 1 + \sqrt 4$, so $I_1 = 3$.",
     "implies": r"Let $x \in \mathbb R$. Thus $x > 2$ implies $x^2 > 4$.",
     "setup section": r"""## Notation
         Let $c > 1$.
@@ -87,6 +90,7 @@ DOUBTFUL = {
         Then $$\|r^\pi - \tilde r^\pi\|_\infty \le \varepsilon_r.$$""",
     "a condition with no cue": r"The job is done by $$2\exp(-2n\varepsilon^2) \le \delta.$$",
     "if we do something special": r"If we always stay put, then $$V^\pi = \frac{r^\pi}{1-\gamma}.$$",
+    "a rule of choice": r"The learner plays $$A_t \in \arg\max_a \hat\mu_t(a).$$",
     "some constant": r"There is a constant $C$ with this property. Then $$\log(1 + n) \le C n.$$",
     "lapsed case": "Let $x \\in \\mathbb R$, so $x^2 \\ge 0$. If $x \\ge 1$, then $x "
     "> 0$.\n\nWe also get $x^2 \\ge x$.",

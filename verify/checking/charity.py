@@ -141,7 +141,7 @@ class _Weigher:
 
     def _settled(self, item: Item, test: Test) -> Checked | None:
         """Under a reading that is as good as the first, which is then the one shown."""
-        for rival in test.rivals:
+        for rival in map(self._with_unstated, test.rivals):
             if rival.settles and (other := self._tried(rival, share=1)) and other.verdict is Verdict.HELD:
                 note = (
                     item.note if rival.statement == test.statement else "of its readings, the one that holds"
@@ -151,19 +151,23 @@ class _Weigher:
                 )
         return None
 
+    def _with_unstated(self, rival: Rival) -> Rival:
+        return replace(rival, context=self._resting_on(self.unstated, rival.context, rival.statement))
+
     def _rivals(self, test: Test, context: Context) -> Iterator[Rival]:
-        for rival in test.rivals:
-            if not rival.settles:
-                yield replace(rival, context=self._resting_on(self.unstated, rival.context, rival.statement))
+        yield from (self._with_unstated(each) for each in test.rivals if not each.settles)
         if shapes.is_closed(context.evaluated(test.statement)):
             return
+        # An earlier relation that may be a hypothesis may also be one under another reading of this step.
+        readings = [self._with_unstated(each) for each in test.rivals if each.settles]
         groups = [[each] for each in self.unsure[::-1][:_MOST_EARLIER_STEPS]]
         for earlier in [*groups, *[self.unsure[-10:]] * (len(self.unsure) > 1)]:
             advice = (
                 f"It holds if the relation at {earlier[0].spot} is a hypothesis. "
                 "If it is, open it with “Assume”."
             )
-            yield Rival(test.statement, self._resting_on(earlier, context, test.statement), advice)
+            for each in (Rival(test.statement, context, ""), *readings):
+                yield Rival(each.statement, self._resting_on(earlier, each.context, each.statement), advice)
 
     def _follows(self, test: Test, context: Context, earlier: Item) -> bool:
         if earlier.test is None or shapes.is_closed(context.evaluated(earlier.test.statement)):

@@ -14,6 +14,7 @@ from verify.report.blocks import (
     Badge,
     Block,
     Code,
+    Fold,
     Formula,
     Group,
     Line,
@@ -27,6 +28,7 @@ from verify.report.blocks import (
 from verify.report.instances import instance_blocks
 
 _SHOWN_BEFORE, _SHOWN_AFTER, _LONGEST_SOURCE = 60, 30, 200
+_MOST_LINES, _LONGEST_LINE = 2000, 2000
 
 
 def file_blocks(file: CheckedFile) -> list[Block]:
@@ -46,12 +48,13 @@ def tally(files: Sequence[CheckedFile]) -> str:
 
 def _claim(claim: CheckedClaim, path: str) -> Section:
     argument = claim.argument
-    how = " (chosen from its symbols; a line `Setting: NAME` names another)" * argument.guessed
+    how = " (chosen from its symbols; a line “Setting: NAME” names another)" * argument.guessed
     blocks: list[Block] = [
         Paragraph(Quiet(f"Setting: {argument.setting}{how}"), "source"),
         Table([], [*map(_inherited, argument.inherited), *map(_row, claim.relations)], "steps"),
         *(card for each in claim.relations for card in _card(each, path)),
         Paragraph(_closing(claim), "lead"),
+        Fold("Your page, with each relation marked", [Table([], list(_marked_lines(claim)), "page")]),
     ]
     return Section(argument.title, blocks, role="entry", marks=Badge(claim.verdict))
 
@@ -61,6 +64,20 @@ def _place(spot: Spot, path: str = "") -> str:
     return (
         f"{path}, {spot}" if path and spot.line.cell else f"{path}:{spot.line.number}" if path else str(spot)
     )
+
+
+def _marked_lines(claim: CheckedClaim) -> Iterator[list[Line]]:
+    marks: dict[object, list[Line]] = {}
+    for each in claim.relations:
+        marks.setdefault(each.item.spot.line, []).append((_mark(each), " "))
+    for line in claim.argument.page[:_MOST_LINES]:
+        if line.text.strip():
+            yield [Quiet(str(line.number)), tuple(marks.get(line, ())), Code(line.text[:_LONGEST_LINE])]
+
+
+def _mark(checked: Checked) -> Line:
+    role = Quiet("" if checked.item.role is Role.ASSERTION else f"{checked.item.role} ")
+    return (role, Badge(checked.verdict)) if checked.verdict else role
 
 
 def _inherited(premise: Premise) -> list[Line]:
@@ -86,10 +103,9 @@ def _row(checked: Checked) -> list[Line]:
         remarks.append(f"only where {wording.listed(conditions)}")
     if any(remarks):
         said.append(Quiet(f"  ({'; '.join(filter(None, remarks))})"))
-    role = Quiet("" if item.role is Role.ASSERTION else f"{item.role} ")
     return [
         Quiet(_place(item.spot)),
-        (role, Badge(checked.verdict)) if checked.verdict else role,
+        _mark(checked),
         tuple(said),
     ]
 

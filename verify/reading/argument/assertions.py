@@ -7,6 +7,7 @@ from itertools import product
 
 from theorems.language import Term, Variable
 from theorems.language.operators import Op
+from theorems.vocabulary.bandits import chosen
 from theorems.vocabulary.mdp import pi, r
 from verify.reading.argument import chance, numbers, shapes
 from verify.reading.argument.context import Context, Premise, Span
@@ -176,8 +177,8 @@ def _tacit(where: Occurrence, statement: Term, context: Context) -> Iterator[Riv
         v for v in statement.variables if v in (*context.guessed, *context.ranged) and not v.type.within
     ]
     ranges = [[Premise(v >= 1, ""), Premise((v > 0) & (v < 1), "")] for v in unranged[:_MOST_UNRANGED]]
-    for chosen in product(*ranges) if ranges else ():
-        yield Rival(statement, context.assuming(*chosen), undeclared(unranged[0]))
+    for picked in product(*ranges) if ranges else ():
+        yield Rival(statement, context.assuming(*picked), undeclared(unranged[0]))
 
 
 def _hedged(where: Occurrence) -> str:
@@ -193,6 +194,8 @@ def _hedged(where: Occurrence) -> str:
 
 def _unsure(where: Occurrence, links: Sequence[Relation], statement: Term, context: Context) -> str:
     quoted = where.around.quoted(where.sentence.written)
+    if shapes.is_an_identity(statement) and len(links) > 1:
+        return _hedged(where)
     premises = [*(each.term for each in context.premises), *context.perhaps]
     if loose := shapes.loose_parameters(statement, premises):
         return (
@@ -205,6 +208,8 @@ def _unsure(where: Occurrence, links: Sequence[Relation], statement: Term, conte
         and shapes.is_closed(context.evaluated(statement.args[1]))
     ):
         return f"{quoted} may report what was observed. {TO_SETTLE}"
+    if links[-1].sign == "in" and re.search(r"arg\W*m(?:ax|in)", where.text):
+        return f"{quoted} may say how a choice is made. {TO_SETTLE}"
     cue = where.clause.within if where.cue is Cue.FOR else where.cue
     is_drawn = cue in (Cue.CONCLUDE, Cue.MAIN) or where.clause.phrase == "by"
     subject = statement.variables[:1]
@@ -261,6 +266,11 @@ def _doubts(where: Occurrence, relation: Relation, statement: Term, context: Con
         )
     if where.is_strict:
         return
+    if where.around.setting == "bandit" and re.search(r"hat\W*\\mu\}?_\{?(?:[a-z],\s*)?[nms]\b", where.text):
+        yield (
+            "Here the subscript of μ̂ counts rounds. For the mean of n pulls of "
+            "one arm, write “Setting: samples”."
+        )
     if shapes.averages_nothing(statement) or (
         shapes.is_on_a_trajectory(statement) and lexicon.DRAWN.search(where.around.words)
     ):
@@ -277,7 +287,10 @@ def _doubts(where: Occurrence, relation: Relation, statement: Term, context: Con
             f"The words “{relation.remark}” beside it were not understood. "
             "State any hypothesis in a sentence."
         )
-    if context.algorithm and not where.around.formal and statement.type.random:
+    is_steered = context.algorithm or (
+        chosen in statement.variables and not context.premises and lexicon.STEERED.search(where.around.words)
+    )
+    if is_steered and not where.around.formal and statement.type.random:
         yield (
             "It may rest on how your algorithm chooses. Name ours with a line "
             "`Algorithm: NAME`, or assume the rule."

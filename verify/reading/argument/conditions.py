@@ -43,7 +43,8 @@ def condition_in(draft: Draft, where: Occurrence, chain: Sequence[Relation]) -> 
         # "Setting 2exp(-2nε²) = δ" is solved next.
         return link if where.cue is Cue.CHOOSE and loose and not is_solved else None
     # Nobody claims n ≥ log(2/δ) of every n.
-    return link if link.left in loose and shapes.is_count(link.left) and link.sign != "in" else None
+    is_a_range = link.sign == "in" or not (statement.args[1].args or shapes.is_figure(statement.args[1]))
+    return link if link.left in loose and shapes.is_count(link.left) and not is_a_range else None
 
 
 def _candidate(chain: Sequence[Relation], context: Context) -> Relation | None:

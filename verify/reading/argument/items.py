@@ -6,7 +6,7 @@ from enum import StrEnum
 from theorems.language import Term
 from verify.reading.argument.context import Context, Premise
 from verify.reading.argument.showing import Names, in_own_names
-from verify.reading.documents.located import Spot
+from verify.reading.documents.located import Line, Spot
 
 
 class Role(StrEnum):
@@ -95,3 +95,4 @@ class Argument:
     labels: tuple[str, ...] = ()
     items: tuple[Item, ...] = ()
     inherited: tuple[Premise, ...] = ()
+    page: tuple[Line, ...] = ()

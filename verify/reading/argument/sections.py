@@ -118,6 +118,7 @@ class _Reader:
             setting = guessing.best_read(formulas, likely)
         walk = self._walk(section, setting, bool(named))
         items = _with_goals_settled(walk.draft)
+        page = self.document.marks.sources.between([each.spot for each in walk.draft.items])
         if setting != likely and {setting, likely} - _OF_AN_MDP:
             items = map(_with_setting_doubted, items)
         return Argument(
@@ -127,6 +128,7 @@ class _Reader:
             tuple(section.labels),
             tuple(items),
             walk.inherited,
+            page,
         )
 
     def _passages(self, section: Section) -> list[list[Sentence] | Section]:

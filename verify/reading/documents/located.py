@@ -3,7 +3,7 @@
 import re
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 
@@ -89,6 +89,11 @@ class Sources:
             self.size += len(line.text) + 1
             chars.append(line.text + "\n")
         return Text("".join(chars), array("i", range(first, self.size)))
+
+    def between(self, spots: Sequence[Spot]) -> tuple[Line, ...]:
+        """The lines from the first of these spots to the last, in the file that the last is in."""
+        own = [bisect_right(self.starts, x.origin) for x in spots if x.line.path == spots[-1].line.path]
+        return tuple(self.lines[min(own) - 1 : max(own)]) if own else ()
 
     def spot(self, origin: int) -> Spot:
         position = bisect_right(self.starts, origin) - 1

@@ -129,7 +129,7 @@ _TABLE = {
     Cue.MENTION: r"""
         whether; it is (?:not true|false|wrong|tempting|not the case);
         (?:do|does|did|can|could) ?(?:not|n't) (?:have|get|imply|give|mean|follow|say|conclude|claim|write
-            |assume|need|use|guarantee); can't; cannot; instead of; rather than;
+            |assume|need|use|guarantee); can't; cannot; instead of(?= @); rather than(?= @);
         (?:might|may) (?:think|guess|expect|hope|try); claimed; suggested; naively; wrongly; mistakenly;
         incorrectly; (?:wrong|false|incorrect|naive) (?:bound|claim|step|version); not(?= @);
         (?:has|have|of) the (?:\w+ )?form; would (?:give|mean|imply|be|get|have);

@@ -282,3 +282,4 @@ ALGORITHMS = {
 # Near two models of which only one part is ever spoken of: the other part is the same in both.
 SHARED = any_of("same; fixed; known; shares?; shared; only; both; common; unchanged; identical")
 DRAWN = any_of(r"(?:iid|i\.i\.d\.?|drawn|sampled|independently|comes?) from; importance \w+; off-policy")
+STEERED = any_of(r"upper.confidence\S*; index; indices; optimis\w+; chooses; picks; selects")
