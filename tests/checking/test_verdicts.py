@@ -43,7 +43,7 @@ SOUND = {
         This is at most $\delta$ once $n \ge 2\log(2/\delta)$.""",
     "two things left unsaid": r"""Two MDPs share $P$, and $|r(s,a) - \tilde r(s,a)| \le \varepsilon$.
         Then $$\|V^* - \tilde V^*\|_\infty \le \frac{\varepsilon}{1-\gamma}.$$""",
-    "indices by number": r"The index is $I_1 = 1 + \sqrt 4$, so $I_1 = 3$.",
+    "indices by number": r"The index is $I_1 = 1 + \sqrt 4$, so $2 I_1 = 6$.",
     "implies": r"Let $x \in \mathbb R$. Thus $x > 2$ implies $x^2 > 4$.",
     "setup section": r"""## Notation
         Let $c > 1$.

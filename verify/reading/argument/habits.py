@@ -14,6 +14,7 @@ _AS_A_SAMPLE = r"(?<![\\a-zA-Z])X(?=_(?!\{?\\))|(?<=bar[ {])X|(?<=overline[ {])X
 _LETTER = r"(?<![\\a-zA-Z]){}(?![a-zA-Z])"
 _OCCUPANCY = re.compile(r"d\^(?:\\pi|\{\\pi(?:_b|_\{b\})?\})")
 _BARE_AVERAGE = re.compile(r"(?:(?<=\bE)|(?<=\bE\})|(?<=Var)|(?<=Var\}))(?=\s*(?:\\left|\\[bB]igg?l?)?[\[(])")
+_AN_INDEX = re.compile(r"(?:(?<=^I_\d)|(?<=[\n,]I_\d)|(?<=(?:\n |, |d )I_\d)) ?(?==)")
 _SAMPLES = re.compile(r"([B-DF-Z])_\{?1\}?\s*,.{0,20}dots\s*,?\s*\1_\{?([nmNM])\b")
 
 
@@ -23,7 +24,8 @@ def respell(words: str, marks: Marks) -> None:
         n: each for mark in MARK.finditer(words) if isinstance(each := marks.lifted[n := int(mark[1])], Maths)
     }
     everything = " ".join(each.text.chars for each in found.values())
-    changes = []
+    # I_1 = ... is an index, and no row of the identity matrix.
+    changes = [(_AN_INDEX, ":")]
     if "history" in words:
         # Only stationary policies are tried, and to them the history is the present state.
         changes.append((_HISTORY, "S"))

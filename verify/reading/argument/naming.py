@@ -129,11 +129,9 @@ def reading_of(where: Occurrence, scope: Scope) -> tuple[Reading, list[Variable]
 
 
 def _is_reset(where: Occurrence, relation: Relation) -> bool:
-    """A name that was one number is given another, or I_1 is no row of the identity matrix."""
+    """A name of the author's own, which was one number, is given another."""
     if where.is_strict or relation.sign != "=" or relation.left is None or relation.right is None:
         return False
-    if re.fullmatch(r"[IEeJT]_\{?\d\}?", _left(where, relation)) and not relation.left.variables:
-        return True
     is_literal = not re.search(
         r"[a-zA-Z]", re.sub(r"\\[dt]?frac", "", where.text[relation.at : relation.end])
     )
