@@ -1,0 +1,1 @@
+"""Theorem-audit assignments: making them, reading the answers, and marking them."""

@@ -1,0 +1,387 @@
+"""Marking a repair: it must be true, say something, and give up little against the intact theorem."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import reduce
+
+from theorems.claim import Assumption, Claim
+from theorems.language import Equal, ForAll, IllTyped, Implies, Max, Number, Term, Variable, oo
+from theorems.language.binders import Reduce
+from theorems.language.operators import AVERAGES, RELATIONS, Op
+from theorems.language.symbols import Call
+from theorems.vocabulary import norms
+from verify.course.errors import Unread
+from verify.course.marks import Mark
+from verify.course.statements import Statement, conjuncts, excerpt, own_conditions, relations_in, unquantified
+from verify.effort import Effort
+from verify.findings import Finding, Instance, Verdict
+from verify.judging import judge
+from verify.reading.formulas import has_relation
+from verify.report import wording
+
+WEAKER = 0.5
+# Parts of the effort. A class may hand in hundreds of different repairs.
+_SHARE_FOR_TRUTH, _SHARE_FOR_A_COMPARISON = 4, 20
+_MATHS = re.compile(r"\$\$(.+?)\$\$|\$(.+?)\$|\\\[(.+?)\\\]|\\\((.+?)\\\)", re.DOTALL)
+_IN_WORDS = {
+    "independence": r"independen\w*|i\.?i\.?d\b",
+    "fixed-n": r"fixed[- ]n\b|\bn is fixed",
+    "nonanticipation": r"non-?anticipat\w*",
+}
+_FILLER = re.compile(r"(?i)\b(assume|suppose|also|add|that|the|samples|are|is|and|then|for|all|every)\b|\W")
+_MIRRORED = {Op.LE: Op.GE, Op.LT: Op.GT, Op.GE: Op.LE, Op.GT: Op.LT, Op.EQ: Op.EQ}
+_OPPOSITE = {Op.LE: Op.GT, Op.LT: Op.GE, Op.GE: Op.LT, Op.GT: Op.LE}
+
+
+@dataclass(frozen=True)
+class Repair:
+    """`restored` names standing assumptions. `unread` are the words around the formulas."""
+
+    conclusion: Term
+    added: tuple[Term, ...]
+    restored: tuple[str, ...]
+    unread: str
+
+
+def repair_in(assumptions: str, conclusion: str, shown: Statement) -> Repair:
+    """Raises `Unread`."""
+    claim = shown.claim
+    restored = []
+    for name in (each.name for each in claim.setting.assumptions if "-" in each.name or not each.conditions):
+        assumptions, times = re.subn(_IN_WORDS.get(name, name), "", assumptions, flags=re.IGNORECASE)
+        restored += [name] * bool(times)
+    scope = replace(shown.scope, fixed=frozenset(v for v in claim.variables if v.type.within))
+    (assumed, words), (concluded, more_words) = _formulas(assumptions), _formulas(conclusion)
+    if len(concluded) > 1:
+        raise Unread("the new conclusion must be one equation or inequality")
+    stated = (term for text in assumed for term in relations_in(text, scope))
+    added = [scope.for_all(part) for term in stated for part in conjuncts(term)]
+    new = [scope.for_all(term) for text in concluded for term in relations_in(text, scope, only_one=True)]
+    unread = excerpt(f"{words} {more_words}") if _FILLER.sub("", f"{words} {more_words}") else ""
+    if unread and not (added or new or restored):
+        raise Unread(f"“{unread}” holds no equation or inequality")
+    return Repair(new[0] if new else claim.conclusion, tuple(added), tuple(restored), unread)
+
+
+def _formulas(text: str) -> tuple[list[str], str]:
+    """The relations, between dollar signs or else one to a line, and the words that are left."""
+    text = re.sub(r"```\w*|`", "", text)
+    marked = ["".join(groups) for groups in _MATHS.findall(text)]
+    lines = [re.sub(r"^\s*[-*]\s+", "", each) for each in re.split(r"\n|(?<!\\);", _MATHS.sub(" ", text))]
+    bare = [each for each in lines if has_relation(each)]
+    return [*filter(has_relation, marked), *bare], " ".join(each for each in lines if each not in bare)
+
+
+@dataclass(frozen=True)
+class Examiner:
+    """`shown` is `intact` with a flaw. Full marks allow a bound `factor` times as weak."""
+
+    shown: Statement
+    intact: Statement
+    factor: float
+    seed: int
+    effort: Effort
+
+    def mark(self, assumptions: str, conclusion: str) -> Mark:
+        try:
+            repair = repair_in(assumptions, conclusion, self.shown)
+            mark = self._marked(repair)
+        except (Unread, IllTyped) as error:
+            return Mark(0, f"It was not read: {error}.", in_doubt=True)
+        if repair.unread and mark.share < 1:
+            return Mark(mark.share, f"{mark.reason} But “{repair.unread}” was not read.", in_doubt=True)
+        return mark
+
+    def _marked(self, repair: Repair) -> Mark:
+        shown, intact = self.shown.claim, self.intact.claim
+        repair = replace(repair, added=tuple(_as_intact_has_it(each, intact) for each in repair.added))
+        claim = replace(
+            shown,
+            conclusion=repair.conclusion,
+            assumptions=(*shown.assumptions, *(Assumption(str(each), each) for each in repair.added)),
+            without=tuple(each for each in shown.without if each not in repair.restored),
+        )
+        claim = replace(claim, setting=self.shown.scope.setting_for(claim.conclusion, *own_conditions(claim)))
+        repair = _without_new_names(repair, intact)
+        is_intact = (
+            repair.conclusion == intact.conclusion
+            and {*repair.added, *own_conditions(shown)} >= set(own_conditions(intact)) >= set(repair.added)
+            and set(claim.without) == set(intact.without)
+        )
+        if is_intact:
+            return Mark(1, "It is the theorem as it should be.")
+        if cheat := self._cheat(claim, repair):
+            return cheat
+        found = None if self._follows_from_intact(claim) else self._judged(claim, _SHARE_FOR_TRUTH)
+        if found and found.counterexample:
+            return Mark(0, f"It is false. {_told(found.counterexample)}")
+        if found and (found.verdict is Verdict.UNDECIDED or not found.at_risk):
+            return Mark(0, f"It could not be tested: {found.reason}.", in_doubt=True)
+        if self._only_rewords_its_conclusion(claim, repair):
+            return Mark(0, "It seems to assume what is to be shown, in other words.", in_doubt=True)
+        mark = self._narrower(repair, claim) or self._weaker(repair.conclusion)
+        usual = {x for each in own_conditions(intact) for x in _words(each)}
+        if mark is None and (new := [x for each in repair.added for x in _words(each) if x not in usual]):
+            return Mark(
+                1, f"It held, but what it assumes of {new[0]} may be half the theorem.", in_doubt=True
+            )
+        if mark is None:
+            return Mark(1, f"It held, and is within a factor of {self.factor:g} of the intact theorem.")
+        used = {v for term in (repair.conclusion, *repair.added) for v in term.variables}
+        # With a name that the intact theorem lacks, it may cover that theorem at one value of the name.
+        is_apart = any(v not in intact.variables and v.type.axes for v in used)
+        return replace(mark, in_doubt=mark.in_doubt or is_apart)
+
+    def _judged(self, claim: Claim, share: int = _SHARE_FOR_A_COMPARISON) -> Finding:
+        effort = replace(self.effort.share(share), seeks_undefined=False)
+        return judge(claim, seed=self.seed, effort=effort, thorough=False, scheduled=True)
+
+    def _follows_from_intact(self, claim: Claim) -> bool:
+        """With the same assumptions and a looser bound, only the two bounds need be compared."""
+        intact = self.intact.claim
+        own, theirs = claim.conclusion, intact.conclusion
+        is_alike = (
+            set(own_conditions(claim)) == set(own_conditions(intact)) and claim.without == intact.without
+        )
+        if not (is_alike and own.label is theirs.label is Op.LE and _same(own.args[0], theirs.args[0])):
+            return False
+        if own.args[0].label is Op.PROBABILITY or not set(own.variables) <= set(intact.variables):
+            return False
+        return _stood(self._where_intact(theirs.args[1] <= own.args[1]))
+
+    def _where_intact(self, statement: Term) -> Finding:
+        """Judged on the instances of the intact theorem."""
+        intact = self.intact.claim
+        free = tuple(v for v in statement.variables if v.type.within and v not in intact.variables)
+        claim = replace(intact, conclusion=ForAll(free, statement) if free else statement)
+        # What holds of its numbers under fewer assumptions needs no model to be drawn.
+        if not any(v.type.axes for v in statement.variables):
+            kept = (x for x in own_conditions(intact) if not any(v.type.axes for v in x.variables))
+            bare = replace(claim, assumptions=tuple(Assumption(str(each), each) for each in kept))
+            if _stood(found := self._judged(bare, _SHARE_FOR_TRUTH)):
+                return found
+        return self._judged(claim)
+
+    def _cheat(self, claim: Claim, repair: Repair) -> Mark | None:
+        subjects = [unquantified(each.claim.conclusion)[1].args[0] for each in (self.shown, self.intact)]
+        about = {each for subject in subjects for each in _quantities(subject)}
+        relation = unquantified(repair.conclusion)[1]
+        names = {v for subject in subjects for v in subject.variables}
+        tables = {v for v in names if v.type.axes} or names
+        if tables and not tables.intersection(repair.conclusion.variables):
+            return Mark(0, f"It says nothing about {subjects[0]}.")
+        if repair.conclusion in repair.added or subjects[0] in (x for y in repair.added for x in y.walk()):
+            return Mark(0, "It assumes what is to be shown.", in_doubt=repair.conclusion not in repair.added)
+        if relation.label not in RELATIONS:
+            return Mark(0, "It is not one equation or inequality.", in_doubt=True)
+        if oo in relation.args:
+            return Mark(0, "An infinite bound says nothing.")
+        if relation.args[0] == relation.args[1]:
+            return Mark(0, "Its two sides are the same, so it says nothing.")
+        is_mere_algebra = not about and relation.label is not Op.EQ
+        if is_mere_algebra and _stood(self._where_intact(Equal(*relation.args))):
+            return Mark(0, "Its two sides seem to be the same, so it says nothing.", in_doubt=True)
+        places = [*relation.args, *repair.added]
+        if sum(not about.isdisjoint(each.walk()) for each in places) > 1:
+            emptied = _emptied(claim, about)
+            if emptied is None or self._judged(emptied).verdict is not Verdict.REFUTED:
+                reason = "It seems to hold whatever its quantities mean, or to assume what is to be shown."
+                return Mark(0, reason, in_doubt=True)
+        return None
+
+    def _only_rewords_its_conclusion(self, claim: Claim, repair: Repair) -> bool:
+        """The added assumptions give the conclusion. If it gives them too, they are the same thing."""
+        if set(repair.added) <= set(self.intact.claim.conditions):
+            return False
+        if claim.conclusion.args[0].label is Op.PROBABILITY:
+            event = set(_words(claim.conclusion))
+            return any(x.type.random and x in event for each in repair.added for x in _words(each))
+        shown = self.shown.claim.assumptions
+        added = reduce(
+            Term.__and__, own_conditions(replace(claim, assumptions=claim.assumptions[len(shown) :]))
+        )
+        back = replace(claim, conclusion=Implies(claim.conclusion, added), assumptions=shown)
+        return _stood(self._judged(back))
+
+    def _narrower(self, repair: Repair, claim: Claim) -> Mark | None:
+        intact = self.intact.claim
+        if more := [name for name in intact.without if name not in claim.without]:
+            return Mark(WEAKER, f"It held, but the intact theorem does without {wording.listed(more)}.")
+        for each in repair.added:
+            found = None if each in intact.conditions else self._where_intact(each)
+            if found and found.counterexample:
+                return Mark(WEAKER, f"It held, but the intact theorem also covers cases where {each} fails.")
+            if found and found.verdict is Verdict.UNDECIDED:
+                return Mark(WEAKER, f"It held, but it is open whether {each} narrows it.", in_doubt=True)
+        return None
+
+    def _weaker(self, conclusion: Term) -> Mark | None:
+        incomparable = Mark(WEAKER, "It held, but could not be compared with the intact theorem.", True)
+        theirs = unquantified(self.intact.claim.conclusion)[1]
+        own = _facing(unquantified(conclusion)[1], theirs)
+        demands = list(self._demands(own, theirs))
+        for demand, is_sure in demands:
+            found = None if demand.args[0] == demand.args[1] else self._where_intact(demand)
+            if found and found.counterexample and is_sure:
+                reason = f"It held, but is weaker than {theirs} by more than a factor of {self.factor:g}."
+                return Mark(WEAKER, reason)
+            if found and not _stood(found):
+                return incomparable
+        return None if demands else incomparable
+
+    def _demands(self, own: Term, theirs: Term) -> Iterator[tuple[Term, bool]]:
+        """What must hold for full marks, and whether failing it surely shows a weaker theorem."""
+        own = _as_failure(own, theirs)
+        (subject, bound), (their_subject, their_bound) = own.args, theirs.args
+        if _is_upper(own) and their_subject.label is norms.vector_sup_norm and subject.label is Op.ABS:
+            # A bound on each entry is a bound on the largest.
+            indices = tuple(v for v in subject.variables if v.type.within and v not in bound.variables)
+            subject = Max(indices, subject) if indices else subject
+        if subject.type.axes != their_subject.type.axes:
+            return
+        if theirs.label is Op.EQ:
+            is_same = subject == their_subject
+            yield from [(Equal(subject, their_subject), False)] * (own.label is Op.EQ)
+            yield from [(Equal(Number(0), Number(1)), True)] * (own.label is not Op.EQ and is_same)
+            return
+        if own.label is not Op.EQ and _is_upper(own) != _is_upper(theirs):
+            return
+        if subject.label is Op.PROBABILITY and their_subject.label is Op.PROBABILITY:
+            (frame, event), (their_frame, their_event) = _framed(subject), _framed(their_subject)
+            if frame != their_frame or event.args[1:] != event.args[-1:] or event.args[-1].type.random:
+                if subject != their_subject:
+                    return
+            elif _is_upper(event) == _is_upper(their_event) and _same(event.args[0], their_event.args[0]):
+                # A radius is the weaker the further out it lies, like a bound on what it is compared with.
+                is_outer = _is_upper(event) != _is_upper(theirs)
+                yield self._within(event.args[1], their_event.args[1], is_outer), True
+            else:
+                return
+        elif not _same(subject, their_subject):
+            is_shown = _same(subject, unquantified(self.shown.claim.conclusion)[1].args[0])
+            if _is_upper(theirs) and not subject.type.axes and is_shown:
+                yield their_subject <= subject, False
+            elif _is_upper(theirs) and not subject.type.axes:
+                # As when both sides were multiplied by 1 - γ.
+                yield their_subject * bound <= self.factor * their_bound * subject, False
+                return
+            else:
+                yield Equal(subject, their_subject), False
+        yield self._within(bound, their_bound, _is_upper(theirs)), True
+
+    def _within(self, own: Term, theirs: Term, is_upper: bool) -> Term:
+        if own == theirs:
+            return Equal(own, theirs)
+        if is_upper:
+            return own <= theirs + (Number(str(self.factor)) - 1) * abs(theirs)
+        return own >= theirs - (1 - 1 / Number(str(self.factor))) * abs(theirs)
+
+
+def _stood(found: Finding) -> bool:
+    return found.verdict not in (Verdict.REFUTED, Verdict.UNDECIDED)
+
+
+def _as_intact_has_it(condition: Term, intact: Claim) -> Term:
+    """An equation the other way round, or a bound on each entry of a table, as the same assumption."""
+    indices, relation = unquantified(condition)
+    if relation.label not in RELATIONS:
+        return condition
+    tables = {x: x.args[0] for x in relation.args if x.label is Op.ENTRY and x.args[1:] == indices}
+    forms = [condition]
+    with suppress(IllTyped):
+        forms.append(relation.func(*(tables.get(side, side) for side in relation.args)))
+    forms += [_flipped(each) for each in forms if each.label in RELATIONS]
+    return next((each for each in forms if each in (*intact.conditions, *own_conditions(intact))), condition)
+
+
+def _flipped(relation: Term) -> Term:
+    return relation.build(_MIRRORED[relation.label], *relation.args[::-1])
+
+
+def _without_new_names(repair: Repair, intact: Claim) -> Repair:
+    """To assume π' = π, where the intact theorem has no π', is to write π for it."""
+    for each in repair.added:
+        for name, value in (each.args, each.args[::-1]) if each.label is Op.EQ else ():
+            if isinstance(name, Variable) and name not in (*intact.variables, *value.variables):
+                added = tuple(x.substitute({name: value}) for x in repair.added if x != each)
+                conclusion = repair.conclusion.substitute({name: value})
+                return _without_new_names(replace(repair, conclusion=conclusion, added=added), intact)
+    return repair
+
+
+def _is_a_word(term: Term) -> bool:
+    return isinstance(term, Call) and term.label.__module__ != norms.__name__
+
+
+def _words(term: Term) -> Iterator[Term]:
+    return filter(_is_a_word, term.walk())
+
+
+def _quantities(term: Term) -> Iterator[Term]:
+    """The outermost parts that the theory gives a meaning to: values, operators, sums and averages."""
+    if _is_a_word(term) or isinstance(term, Reduce) or term.label in (*AVERAGES, Op.INVERSE):
+        yield term
+    else:
+        for each in term.args:
+            yield from _quantities(each)
+
+
+def _emptied(claim: Claim, quantities: set[Term]) -> Claim | None:
+    """The claim about any quantities at all in place of these. If that holds, it has no content."""
+    ordered = sorted(quantities, key=str)
+    if any(each.type.random or any(v.type.within for v in each.variables) for each in ordered):
+        return None
+    blank = {each: Variable(f"any_{at}", each.type) for at, each in enumerate(ordered)}
+    assumed = [
+        Assumption(each.name, *(term.substitute(blank) for term in each.conditions))
+        for each in claim.assumptions
+    ]
+    return replace(claim, conclusion=claim.conclusion.substitute(blank), assumptions=tuple(assumed))
+
+
+def _is_upper(relation: Term) -> bool:
+    return relation.label in (Op.LE, Op.LT)
+
+
+def _facing(own: Term, theirs: Term) -> Term:
+    """With the quantity on the left, as the intact theorem has it."""
+    parts = set(theirs.args[0].walk())
+    left, right = own.args
+    if len(parts.intersection(right.walk())) <= len(parts.intersection(left.walk())):
+        return own
+    return _flipped(own)
+
+
+def _framed(chance: Term) -> tuple[list[Term], Term]:
+    """The quantifiers of an event, and what they govern."""
+    frame, event = list[Term](), chance.args[0]
+    while isinstance(event, Reduce):
+        frame, event = [*frame, event.func(*event.args[:-1], Equal(0, 0))], event.body
+    return frame, event
+
+
+def _as_failure(own: Term, theirs: Term) -> Term:
+    """Pr(x ≤ c) ≥ 1 - δ as Pr(x > c) ≤ δ, if the intact theorem is written that way."""
+    chance, level = own.args
+    if chance.label is not Op.PROBABILITY or _is_upper(own) or not _is_upper(theirs):
+        return own
+    event = chance.args[0]
+    if event.label not in _OPPOSITE:
+        return own
+    return chance.func(event.build(_OPPOSITE[event.label], *event.args)) <= 1 - level
+
+
+def _same(one: Term, other: Term) -> bool:
+    """The same quantity, though a distance may be written from either end."""
+    is_distance = one.label is Op.ABS or getattr(one.label, "__module__", "") == norms.__name__
+    if is_distance and one.label == other.label and len(one.args) == 1 and one.args[0].label is Op.SUBTRACT:
+        return other.args[0] in (one.args[0], one.args[0].args[1] - one.args[0].args[0])
+    return one == other
+
+
+def _told(instance: Instance) -> str:
+    given = [f"{v.name} = {instance.values[v.name]}" for v in instance.shown if v.name in instance.values]
+    case = excerpt(" ".join([", ".join(given).replace("'", "") + ".", *instance.story]), 600)
+    return f"Take {case} Then {wording.comparison(instance)}."
