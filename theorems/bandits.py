@@ -139,8 +139,7 @@ UCB_REGRET = Result(
     ),
     proof=(
         "After 8 log T/Δ² pulls, another needs one of two confidence bounds to fail, and those chances "
-        "add up to π²/3. Then use regret-identity, and Cauchy-Schwarz for the last bound "
-        "(Auer, Cesa-Bianchi and Fischer, 2002)."
+        "add up to π²/3. Then use regret-identity, and Cauchy-Schwarz for the last bound."
     ),
     notes=(
         "Over the few rounds that can be enumerated the bounds mostly exceed T. Longer runs are simulated.",

@@ -199,8 +199,8 @@ Q_LEARNING_CONVERGENCE = Result(
             implies="with γ = 0, Q_t tends to Q* in mean square",
         ),
     ),
-    proof="The update is a contraction plus noise of mean zero, which such steps average out (Watkins and "
-    "Dayan, 1992). With γ = 0, induction keeps the mean squared error below α_N R_max².",
+    proof="The update is a contraction plus noise of mean zero, which such steps average out. "
+    "With γ = 0, induction keeps the mean squared error below α_N R_max².",
     notes=(
         "The theorem allows any steps in [0, 1] with these two sums. They are checked for one family.",
         "Rewards of bounded variance are enough. Without a table it can diverge: see linear-td.",

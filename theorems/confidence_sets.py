@@ -171,7 +171,7 @@ L1_DEVIATION = Result(
     ),
     proof=(
         "The L1 error is twice the largest excess p̂(B) - p(B) of a set B. Apply hoeffding-tail to each of "
-        "the 2^S - 2 proper nonempty sets, then union-bound (Weissman and others, 2003)."
+        "the 2^S - 2 proper nonempty sets, then union-bound."
     ),
     near_misses=(
         Claim(

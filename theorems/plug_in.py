@@ -138,7 +138,7 @@ SAMPLE_COMPLEXITY = Result(
     ),
     proof="By greedy-loss, the policy loses at most 2/(1 - γ) times the bound of plug-in-value-error.",
     notes=(
-        "A finer argument brings the power down to 3 (Azar, Munos and Kappen, 2013). It is not checked.",
+        "A finer argument brings the power down to 3. It is not checked.",
         "Stopping early breaks the bound only by breaking enough-samples. A count that the data choose does "
         "no harm if it is always large enough, since Hoeffding's bound at n covers all later means at once.",
     ),

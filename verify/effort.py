@@ -11,6 +11,7 @@ class Effort:
         generations: How long it climbs from the nearest misses.
         guard_seconds: A worker that is still at it after so long is killed, and its claim is undecided.
         is_brief: It makes no special trip to large sizes, and climbs only once.
+        has_proof: The claim is proved, so the search only guards against a fault in the prover.
         seeks_undefined: It gives an example of an instance on which a side has no value, if it met one.
     """
 
@@ -19,6 +20,7 @@ class Effort:
     generations: int
     guard_seconds: float
     is_brief: bool = False
+    has_proof: bool = False
     seeks_undefined: bool = True
 
     def share(self, parts: int) -> "Effort":

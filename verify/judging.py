@@ -14,7 +14,7 @@ from verify.effort import Effort, effort_named
 from verify.evaluation.numbers import Untestable
 from verify.findings import Finding, TwinCheck, Verdict
 from verify.problem import problems_of
-from verify.proof.verdicts import with_proof
+from verify.proof.verdicts import has_proof, with_proof
 from verify.search.choices import Explorer, on_schedule
 from verify.search.evidence import Evidence
 from verify.search.hunt import Hunt
@@ -46,6 +46,8 @@ def judge(
     budget, thorough = effort_named(effort), thorough and not dropping
     if obstacle := obstacle_in(claim.conclusion, claim.conditions):
         return Finding(claim, Verdict.UNDECIDED, obstacle)
+    if prove and not dropping:
+        budget = replace(budget, has_proof=has_proof(claim))
     try:
         # Overflow and 0/0 are expected in corners, and the evaluator gives each a meaning.
         with np.errstate(all="ignore"):

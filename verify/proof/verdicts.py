@@ -11,6 +11,13 @@ class ProofClash(AssertionError):
     """A claim has both a proof and a counterexample. The kernel, an axiom or the evaluator is wrong."""
 
 
+def has_proof(claim: Claim) -> bool:
+    """A guide to how hard to search. It is no verdict, since the assumptions may contradict each other."""
+    from verify.proof.proving import prove
+
+    return prove(claim) is not None
+
+
 def with_proof(finding: Finding, earlier: Sequence[Claim] = ()) -> Finding:
     """Only what has held can be proved: the search has then shown an instance that meets the assumptions."""
     if finding.verdict is Verdict.UNDECIDED or finding.evidence or finding.undefined_at:

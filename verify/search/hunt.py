@@ -56,6 +56,8 @@ class Hunt:
             return [small]
         if self._effort.is_brief:
             return [small, partial(self._explore, 1), partial(self._climb_far, 1), self._try_landmarks]
+        if self._effort.has_proof:
+            return [small, partial(self._explore, 0.1), partial(self._climb_far, 1), self._top_up]
         climb = partial(self._climb_far, 2)
         # Climbing finds more for its cost than drawing does, so drawing gets the smaller share.
         return [
