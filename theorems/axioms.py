@@ -22,6 +22,7 @@ from theorems.language import (
     Type,
     Variable,
     exp,
+    floor,
     index,
     inverse,
     log,
@@ -29,11 +30,11 @@ from theorems.language import (
 )
 from theorems.settings import ALGEBRA, BANDIT, GENERATIVE, MDP, SAMPLES
 from theorems.vocabulary import bandits
-from theorems.vocabulary.common import Samples, States, a, gamma, k, n, s, s_next
+from theorems.vocabulary.common import A, S, Samples, States, a, gamma, k, n, s, s_next
 from theorems.vocabulary.mdp import PER_PAIR, PER_STATE, P, pi, q_value, r, value
 from theorems.vocabulary.model import M
 from theorems.vocabulary.norms import identity, invertible, rows_sum_to_one
-from theorems.vocabulary.optimal import greedy
+from theorems.vocabulary.optimal import greedy, largest_number, numbered_policy
 from theorems.vocabulary.samples import N, P_hat, X, i, mu, r_hat, sigma2
 
 x, y, z, c = (Variable(name) for name in "xyzc")
@@ -140,6 +141,22 @@ OPTIMAL_POLICY = fact(
     without=_ANY_REWARDS,
 )
 
+NUMBERED = fact(
+    "numbered-policies",
+    "each number stands for a deterministic policy",
+    (numbered_policy(m) >= 0) & rows_sum_to_one(numbered_policy(m)),
+)
+optimal_number = floor(Sum((s, a), A**s * a * M.pi_star[s, a]))
+NUMBERING = fact(
+    "numbering",
+    "the actions of π* are the digits of a number below A^S",
+    Equal(numbered_policy(optimal_number), M.pi_star)
+    & (optimal_number >= 0)
+    & (optimal_number <= largest_number(A, S)),
+    setting=MDP,
+    without=_ANY_REWARDS,
+)
+
 # Probability
 
 HOEFFDING_LEMMA = fact(
@@ -200,6 +217,20 @@ NEXT_STATE_AVERAGES = fact(
     "Hoeffding's lemma for each of a pair's independent next states",
     ForAll(
         (s, a), E(exp(rate * ((P_hat - P) @ f)[s, a])) <= exp(rate**2 * (high - low) ** 2 / (8 * N[s, a]))
+    ),
+    f >= low,
+    f <= high,
+    setting=GENERATIVE,
+    without=_ALONE,
+)
+
+STEP_AVERAGES = fact(
+    "step-averages",
+    "Hoeffding's lemma for each of a pair's independent steps",
+    ForAll(
+        (s, a),
+        E(exp(rate * (r_hat - r + (P_hat - P) @ f)[s, a]))
+        <= exp(rate**2 * (1 + high - low) ** 2 / (8 * N[s, a])),
     ),
     f >= low,
     f <= high,

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from functools import partial
 
 import numerics
-from theorems.claim import Assumption, Claim, Twin
+from theorems import axioms
+from theorems.claim import Assumption, Claim, Twin, by
 from theorems.entry import Result, foundations
 from theorems.language import REAL, E, Equal, ForAll, Max, Sum, Table, Term, Variable, index
 from theorems.settings import EPISODIC, MDP
 from theorems.settings.mdp import WITH_A_LEARNER
 from theorems.vocabulary import episodic
-from theorems.vocabulary.common import Actions, H, Rounds, T, a, gamma, h, s
+from theorems.vocabulary.common import A, Actions, H, Rounds, S, T, a, gamma, h, s
 from theorems.vocabulary.episodic import (
     optimal_stage_policy,
     optimal_stage_q,
@@ -21,7 +22,7 @@ from theorems.vocabulary.interaction import RUN
 from theorems.vocabulary.mdp import PER_PAIR, PER_STATE, P, pi, pi_prime, r
 from theorems.vocabulary.model import M
 from theorems.vocabulary.norms import l1_norm, sup_norm
-from theorems.vocabulary.optimal import max_over_deterministic
+from theorems.vocabulary.optimal import largest_number, max_over_deterministic, numbered_policy
 
 U, W = Variable("U", PER_STATE), Variable("W", PER_STATE)
 Q, Q_prime = Variable("Q", PER_PAIR), Variable("Q_prime", PER_PAIR, "Q'")
@@ -156,6 +157,13 @@ BELLMAN_OPTIMALITY = Result(
             MDP,
             Equal(M.V_star[s], max_over_deterministic(lambda policy: M.V(policy)[s])),
             words="One of the A^S deterministic policies attains it.",
+            steps=(
+                by(axioms.NUMBERING),
+                largest_number(A, S) >= 0,
+                Equal(M.V(numbered_policy(axioms.optimal_number)), M.V_star),
+                M.V(numbered_policy(axioms.optimal_number))[s]
+                <= max_over_deterministic(lambda policy: M.V(policy)[s]),
+            ),
         ),
         Claim(
             "action-values",

@@ -80,6 +80,21 @@ sampled = samples.M_hat
 confidence = log(2 * S * A / delta)
 value_error = sqrt(confidence / (2 * n)) / (1 - gamma) ** 2
 
+
+def _by_one_step(V: Term, V_hat: Term, gap: Term) -> tuple[Term, ...]:
+    error = sup_norm(gap)
+    one_step = sup_norm(M.r - sampled.r + gamma * ((M.P - sampled.P) @ V))
+    is_large = one_step > sqrt(confidence / (2 * n)) / (1 - gamma)
+    return (
+        Pr(is_large) <= delta,
+        abs(V - V_hat) <= one_step / (1 - gamma),
+        abs(sampled.P @ (V - V_hat)) <= one_step / (1 - gamma),
+        abs(gap) <= one_step / (1 - gamma),
+        error <= one_step / (1 - gamma),
+        Pr(error > value_error) <= Pr(is_large),
+    )
+
+
 PLUG_IN_VALUE_ERROR = Result(
     id="plug-in-value-error",
     title="Error of the plug-in values",
@@ -91,6 +106,7 @@ PLUG_IN_VALUE_ERROR = Result(
             "optimal",
             GENERATIVE,
             Pr(sup_norm(M.Q_star - sampled.Q_star) > value_error) <= delta,
+            steps=_by_one_step(M.V_star, sampled.V_star, M.Q_star - sampled.Q_star),
             tight_when="In n, but not in 1 - γ.",
             twins=(Twin(value_error, numerics.plug_in_value_bound, (n, delta, gamma, S, A)),),
         ),
@@ -98,6 +114,7 @@ PLUG_IN_VALUE_ERROR = Result(
             "fixed-policy",
             GENERATIVE,
             Pr(sup_norm(M.Q(pi) - sampled.Q(pi)) > value_error) <= delta,
+            steps=_by_one_step(M.V(pi), sampled.V(pi), M.Q(pi) - sampled.Q(pi)),
             words="The same for one policy, chosen before the samples are drawn.",
         ),
     ),

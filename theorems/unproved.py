@@ -32,7 +32,6 @@ _LACKING = {
     "The prover has no rules for derivatives.": ("policy-gradient",),
     "The prover has no rules for projections.": ("linear-td", "least-squares-risk"),
     "Its proof has not been written out in steps that the prover can close.": (
-        "bellman-optimality",
         "wait-move",
         "td-target",
         "bernstein",

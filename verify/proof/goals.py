@@ -25,7 +25,7 @@ from verify.proof.strategies import strategies_for
 from verify.proof.tails import by_tail_bounds
 
 # How deep the direct search goes, and how many facts it gathers.
-_BRIEFLY, _AT_FIRST, _AT_LENGTH = (4, 30), (5, 50), (12, 200)
+_BRIEFLY, _AT_FIRST, _AT_LENGTH = (4, 30), (9, 50), (14, 200)
 _FEW_FACTS = 14
 
 

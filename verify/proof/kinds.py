@@ -11,6 +11,7 @@ from verify.proof.kernel.algebra import (
     TRUE,
     UNIT,
     ZERO,
+    absolute,
     at_most,
     both,
     equal,
@@ -19,6 +20,7 @@ from verify.proof.kernel.algebra import (
     negation,
     nonnegative,
     plus,
+    polynomial,
     power,
     scaled,
     times,
@@ -49,6 +51,9 @@ def facts_about(context: Context, atom: Node, beside: tuple[Node, ...], is_insid
             for side in (inside, scaled(-1, inside)):
                 yield Offer(plainly(kernel, at_most(side, x), reason="triangle inequality"), 1)
                 yield Offer(plainly(kernel, at_most(x, side), nonnegative(side)), 1)
+            if len(inside.args) == 2:
+                apart = plus(*(absolute(polynomial([term])) for term in inside.terms))
+                yield Offer(plainly(kernel, at_most(x, apart), reason="triangle inequality"), 3)
             if atom in beside:
                 yield Offer(plainly(kernel, equal(times(x, x), times(inside, inside))), 1, (atom,))
         case "sqrt" if atom in beside:

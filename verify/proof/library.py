@@ -30,12 +30,14 @@ PARAMETERS = {
     "q_value": ("P", "r", "pi", "gamma"),
     "optimal_policy": ("P", "r", "gamma"),
     "greedy": ("Q",),
+    "numbered_policy": ("count",),
     "series": ("G",),
 }
 _ABOUT: dict[str, tuple[Claim, ...]] = {
     "value": (lemmas.BELLMAN,),
     "optimal_policy": (axioms.OPTIMAL_IS_A_POLICY,),
     "greedy": (axioms.GREEDY,),
+    "numbered_policy": (axioms.NUMBERED,),
     "series": (axioms.SERIES, lemmas.SERIES_NONNEGATIVE, lemmas.SERIES_ROWS),
 }
 # These relate two words, and are of use only where both occur.

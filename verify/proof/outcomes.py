@@ -14,7 +14,9 @@ from verify.proof.kernel.algebra import (
     nonnegative,
     plus,
     polynomial,
+    positive,
     product_of,
+    reciprocal,
     scaled,
     times,
 )
@@ -86,8 +88,8 @@ def by_markov(context: Context, goal: Node, effort: int) -> Theorem | None:
             ("Markov's inequality", level, y),
             ("Chebyshev's inequality", times(level, level), square),
         ):
-            statement = at_most(times(weight, indicator(event)), bound)
-            if signs := context.side(both(nonnegative(level), *([nonnegative(y)] if bound is y else []))):
+            statement = at_most(indicator(event), times(bound, reciprocal(weight)))
+            if signs := context.side(both(positive(level), *([nonnegative(y)] if bound is y else []))):
                 inner.learn(kernel.average(follows(statement, signs)), reason)
     return inner.show(goal) if len(inner.theorems) > len(context.theorems) else None
 

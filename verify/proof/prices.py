@@ -29,7 +29,7 @@ def price_of(trigger: Trigger, site: Site, goal: Node) -> int:
     fact, is_inside = trigger.fact, bool(site.layers)
     if fact.statement.kind != "zero" or len(fact.number.args) < 2:
         is_beside_the_point = any(name.label.name == "R_max" for name in fact.number.free - goal.free)
-        return 1 + 6 * is_beside_the_point + 3 * (is_inside and fact.reason == "simulation lemma")
+        return 1 + 6 * is_beside_the_point + (is_inside and fact.reason == "simulation lemma")
     if called(trigger.product.args[0]) != "value":
         return 1 + 2 * is_inside
     # An optimal value is better unfolded into a maximum than into an average.

@@ -20,6 +20,7 @@ from verify.proof.kernel.rules import Theorem
 from verify.proof.outcomes import by_markov, on_every_outcome
 from verify.proof.scalars import outermost
 from verify.proof.termwise import by_telescoping, term_by_term
+from verify.proof.unfolding import by_equal_policies
 
 _CURVED = ("abs", "sqrt", "exp", "log", "power", "reciprocal", "indicator", "floor")
 
@@ -42,6 +43,7 @@ def strategies_for(goal: Node) -> list[Callable[[Context, Node, int], Theorem | 
     is_averaged = not has_values and any(called(part) == "value" for part in summed)
     is_equation = goal.kind == "zero"
     chosen = {
+        by_equal_policies: is_equation and any(called(part) == "numbered_policy" for part in parts),
         by_squaring: len(goal.args[0].args) == 2 and any(x.kind == "sqrt" and not is_scalar(x) for x in top),
         by_telescoping: is_over_stages,
         by_induction: is_recursive and not is_over_stages,

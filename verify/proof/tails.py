@@ -10,7 +10,7 @@ from theorems.claim import Claim
 from theorems.language import Variable
 from theorems.vocabulary.common import gamma, n
 from theorems.vocabulary.mdp import P, r
-from theorems.vocabulary.samples import N, mu
+from theorems.vocabulary.samples import N, P_hat, mu, r_hat
 from verify.proof.context import Context, Effort
 from verify.proof.factoring import tidied
 from verify.proof.facts import COMPARISONS, follows, term_of
@@ -51,7 +51,7 @@ from verify.proof.kernel.binding import (
 )
 from verify.proof.kernel.meaning import indices_for, variable_for
 from verify.proof.kernel.nodes import Node, Rational, Refused, below, fresh
-from verify.proof.kernel.rules import Theorem
+from verify.proof.kernel.rules import Theorem, maximiser
 from verify.proof.library import cite, guarded
 
 
@@ -160,11 +160,24 @@ def _within(context: Context, event: Node, wider: Node, bound: Theorem, goal: No
     kernel, inclusion = context.kernel, implies(event, wider)
     found = None
     with suppress(Refused):
-        found = kernel.arithmetic(inclusion, None, *context.about(inclusion))
+        found = kernel.arithmetic(
+            inclusion, None, *context.about(inclusion), *_at_the_maximiser(context, event, wider)
+        )
     if not (found := found or context.show(inclusion)):
         return None
     smaller = kernel.average(kernel.arithmetic(at_most(indicator(event), indicator(wider)), None, found))
     return follows(goal, bound, smaller)
+
+
+def _at_the_maximiser(context: Context, event: Node, wider: Node) -> Iterator[Theorem]:
+    """If no term of a maximum is large, then neither is the one at which it is attained."""
+    kernel = context.kernel
+    maxima = [atom for m in event.args[0].args for atom in m.args if atom.kind == "max" and atom.is_random]
+    if wider.kind == "not" and maxima:
+        never, at = wider.args[0], maximiser(maxima[0])
+        j = fresh(context.indices | never.free, never.bound[0].label.sort)
+        yield kernel.discharge(never, kernel.instantiate(kernel.specialise(kernel.assume(never), j), {j: at}))
+        yield kernel.attained(maxima[0], at)
 
 
 def _alternatives(context: Context, event: Node) -> Node | None:
@@ -211,28 +224,38 @@ def _deviations(context: Context, x: Node) -> Iterator[Deviation]:
         yield Deviation(total, scaled(quarter, count), lemmas.SAMPLE_GROWTH, {"count": count})
     if name.label.name not in ("r_hat", "P_hat") or not all(each.free <= x.free for each in at[:2]):
         return
-    pair = tuple(at[:2])
-    true_table = _own(context, r if name.label.name == "r_hat" else P)
-    one_sample = scaled(quarter, reciprocal(entry(_own(context, N), *pair)))
-    if name.label.name == "r_hat":
+    yield from _at_a_pair(context, random, tuple(at[:2]))
+
+
+def _at_a_pair(context: Context, random: Node, pair: tuple[Node, ...]) -> Iterator[Deviation]:
+    """The error of r̂ at a pair, that of P̂ f, or their sum."""
+    rewards, kernel = (variable_for(each, frozenset()) for each in (r_hat, P_hat))
+    truth = {rewards: _own(context, r), kernel: _own(context, P)}
+    one_sample = scaled(Fraction(1, 4), reciprocal(entry(_own(context, N), *pair)))
+    reward = entry(rewards, *pair)
+    if kernel not in random.free:
         yield Deviation(
-            minus(monomial(entries[0]), entry(true_table, *pair)),
-            one_sample,
-            axioms.REWARD_AVERAGES,
-            {},
-            pair,
+            minus(reward, substitute(reward, truth)), one_sample, axioms.REWARD_AVERAGES, {}, pair
         )
         return
-    *indices, j = indices_for((*name.label.type.axes, name.label.type.axes[0]), x)
+    has_reward = rewards in random.free
+    if has_reward:
+        random = scaled(Fraction(1, dict(random.terms).get(reward.args[0], 1)), random)
+    else:
+        random = monomial(next(each for each in random.args[0].args if each.is_random))
+    *indices, j = indices_for((*P.type.axes, P.type.axes[0]), random)
     point_mass = table(indices, indicator(equal(monomial(indices[2]), monomial(j))))
-    f = table([j], substitute(monomial(atom), {name: point_mass}))
-    quantity = minus(monomial(atom), substitute(monomial(atom), {name: true_table}))
-    largest = maximum(j, *ends(j.label.sort), TRUE, absolute(entry(f, monomial(j))))
-    horizon = reciprocal(minus(ONE, _own(context, gamma)))
-    for low, high in ((ZERO, ONE), (ZERO, horizon), (scaled(-1, largest), largest)):
-        width = minus(high, low)
-        values = {"f": f, "low": low, "high": high}
-        yield Deviation(quantity, times(one_sample, width, width), axioms.NEXT_STATE_AVERAGES, values, pair)
+    term = substitute(minus(random, reward) if has_reward else random, {kernel: point_mass})
+    largest = maximum(j, *ends(j.label.sort), TRUE, absolute(term))
+    discount = _own(context, gamma)
+    horizon = times(reciprocal(minus(ONE, discount)), discount if has_reward else ONE)
+    source = axioms.STEP_AVERAGES if has_reward else axioms.NEXT_STATE_AVERAGES
+    for low, high in ((ZERO, ONE), (ZERO, horizon), (scaled(-1, largest), largest))[has_reward:]:
+        width = plus(minus(high, low), number(int(has_reward)))
+        values = {"f": table([j], term), "low": low, "high": high}
+        yield Deviation(
+            minus(random, substitute(random, truth)), times(one_sample, width, width), source, values, pair
+        )
 
 
 def _clamped(count: Node) -> Node:
@@ -241,7 +264,7 @@ def _clamped(count: Node) -> Node:
 
 def _by_chernoff(context: Context, event: Node, deviation: Deviation, budget: Node) -> Theorem | None:
     kernel, because = context.kernel, context.attempt.because
-    atom = next(each for m in deviation.quantity.args for each in m.args if each.is_random)
+    atom = next(m.args[0] for m, c in deviation.quantity.terms if m.is_random and len(m.args) == 1)
     factor = plus(
         *(
             scaled(c, monomial(*(a for a in m.args if a is not atom)))

@@ -29,7 +29,9 @@ _TYPES = {"q_value": REAL.over(States, Actions), "inverse": REAL.over(States, St
 
 def unfolded(context: Context, statement: Node) -> tuple[Node, list[Theorem]]:
     """An equivalent statement, and the theorems that say that it is."""
-    equivalences, tried = list[Theorem](), set[Node]()
+    equivalences = list[Theorem]()
+    # Inside the chance of an event, a word stays as it is, so that the event is the one that was written.
+    tried = {x for part in below(statement) if part.kind == "mean" for x in below(part) if x.kind == "call"}
     while word := next((x for x in below(statement) if _is_to_unfold(x) and x not in tried), None):
         tried.add(word)
         with suppress(Refused):
@@ -72,14 +74,34 @@ def _word(context: Context, word: Node) -> tuple[Type, Node, Theorem]:
         fact = cited(context, lemmas.INVERSE_IS_SERIES, {"G": from_identity(word.args[0])})
     else:
         fact = cited(context, lemmas.Q_FROM_V, dict(zip(PARAMETERS["q_value"], word.args, strict=True)))
-    indices, equation = list[Node](), fact.statement
+    return type, _solved_for(word, fact.statement), context.attempt.because(fact.reason, fact.theorem)
+
+
+def _solved_for(word: Node, equation: Node) -> Node:
+    indices = list[Node]()
     while equation.kind == "all":
         more, (equation,) = opened(equation, frozenset(indices))
         indices += more
+    if equation.kind != "zero" or len(indices) != 2:
+        raise Refused("that is no equation between two tables")
     own = entry(word, *map(monomial, indices))
     slope = dict(equation.args[0].terms).get(own.args[0], 0)
-    meaning = table(indices, minus(own, scaled(slope, equation.args[0])))
-    return type, meaning, context.attempt.because(fact.reason, fact.theorem)
+    return table(indices, minus(own, scaled(slope, equation.args[0])))
+
+
+def by_equal_policies(context: Context, goal: Node, effort: int) -> Theorem | None:
+    """Where a numbered policy is known to be another policy, that one takes its place."""
+    type = _TYPES["q_value"]
+    name = node("name", label=Declared("<replaced>", type))
+    for word in (x for x in below(goal) if x.kind == "call" and x.label == "numbered_policy"):
+        pattern = _abstracted(goal, word, name, {})
+        for equation in (each for statement, each in context.theorems.items() if word in below(statement)):
+            with suppress(Refused):
+                meaning = _solved_for(word, equation.statement)
+                same = context.kernel.replace(equation, name, tabulated(word, type), meaning, pattern)
+                if found := context.show(substitute(pattern, {name: meaning}), effort):
+                    return follows(goal, found, same)
+    return None
 
 
 def _abstracted(x: Node, word: Node, name: Node, done: dict[Node, Node]) -> Node:

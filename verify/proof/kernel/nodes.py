@@ -103,6 +103,8 @@ def _order(new: Node) -> tuple[int, int]:
             shape = 0
         elif new.kind in ("entry", "iterate"):
             shape = shapes[0]
+        elif new.kind == "call":
+            shape = hash((own, *[arg.order[0] for arg in new.args if arg.kind == "table"]))
         else:
             shape = hash((own, *shapes))
     return shape, hash((own, *[each.order[1] for each in (*new.args, *new.bound)]))

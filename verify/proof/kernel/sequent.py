@@ -87,12 +87,13 @@ def sequent_of(claim: Claim) -> Sequent:
 
     definitions: dict[Node, Node] = {}
     defining: list[str] = []
+    owed = TRUE
     for position, condition, (form, needs) in equations:
         candidates = [variable_for(variable, sizes) for variable in condition.variables]
         if not (found := _solved(substitute(form, definitions), candidates)):
             continue
         # The equation is a fact about values only if its sides have them, so that is owed as well.
-        needs, names = substitute(needs, definitions), givens[position].names
+        needs, names = both(owed, substitute(needs, definitions)), givens[position].names
         if not needs.free.isdisjoint(found):
             continue
         givens = [_rewritten(given, found, needs, names) for given in givens]
@@ -101,6 +102,7 @@ def sequent_of(claim: Claim) -> Sequent:
         )
         definitions = {name: substitute(value, found) for name, value in definitions.items()} | found
         defining += names
+        owed = needs
     kept = tuple(given for given in givens if given.statement is not TRUE)
     return Sequent(kept, conclusion, definitions, tuple(defining), sizes)
 
