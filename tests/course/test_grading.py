@@ -57,7 +57,7 @@ def test_a_stored_assignment_of_format_1_is_still_marked(hw, grade):
     assert [outcome(each) for each in grade(hw / "handouts").values()] == [(0, False, [])] * 3
 
 
-@pytest.mark.parametrize(("text", "said"), [('{"format": 2}', "has format 2"), ('{"format": 1', "damaged")])
+@pytest.mark.parametrize(("text", "said"), [('{"format": 99}', "has format 99"), ('{"format": 1', "damaged")])
 def test_a_later_or_a_broken_format_is_refused(run, hw, text, said):
     (hw / "assignment.json").write_text(text)
 

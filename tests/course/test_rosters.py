@@ -89,5 +89,18 @@ def test_another_encoding_is_named(tmp_path):
         text_at(tmp_path / "r.csv")
 
 
+@pytest.mark.parametrize(
+    "text", [CANVAS.replace('"One, Student"', "One").replace('"Two, Student"', "Two"), MOODLE[1:]]
+)
+def test_the_order_of_the_columns_does_not_matter(text):
+    backwards = "".join(",".join(line.split(",")[::-1]) + "\n" for line in text.splitlines())
+
+    assert listed(backwards) == listed(text)
+
+
+def test_an_id_from_a_data_frame():
+    assert listed("id,name\n1001.0,One\n") == [("1001", "One")]
+
+
 def test_a_name_is_never_a_formula():
     assert "1,'=1+1,2" in Roster.of("id,name\n1,=1+1\n", "r.csv").filled("score", {"1": 2}, 10).text

@@ -25,7 +25,15 @@ _WITH_ADD = ("roster_path", "out", "adding", "gradescope", "as_json", "jobs")
 )
 @click.option("--claims", multiple=True, type=_A_FILE, help="A claim file with true theorems of your own.")
 @click.option("--problems", type=click.IntRange(1, 50), default=5, help="Problems on a sheet (default 5).")
-@click.option("--true", type=click.IntRange(0), help="How many of them are true (default: about a quarter).")
+@click.option(
+    "--derivations", type=click.IntRange(0), default=0, help="How many of them are goals to derive."
+)
+@click.option(
+    "--derive-from", type=_A_FILE, help="A claim file of worked chains, in place of the built-in ones."
+)
+@click.option(
+    "--true", type=click.IntRange(0), help="How many claims to audit are true (default: a quarter)."
+)
 @click.option(
     "--points", type=click.FloatRange(0.01, 10_000), help="For a whole sheet (default: the roster's, or 10)."
 )
@@ -52,6 +60,8 @@ def assign(
     names: tuple[str, ...],
     claims: tuple[Path, ...],
     problems: int,
+    derivations: int,
+    derive_from: Path | None,
     true: int | None,
     points: float | None,
     free_text: float,
@@ -72,6 +82,7 @@ def assign(
     """
     from verify.course import making
     from verify.course.assignment import Rules
+    from verify.course.derivations import BUILT_IN, derivations_in
     from verify.course.errors import CourseError
     from verify.course.roster import Roster
     from verify.course.spreadsheets import text_at
@@ -90,16 +101,26 @@ def assign(
             making.require_new(out)
             column = roster.column_for(column, title)
             most = roster.most_points(column)
-            true = max(problems // 4, int(problems > 1)) if true is None else true
-            rules = Rules(title, problems, true, points or most or 10, free_text, factor, column)
-            if not (true <= problems and free_text < rules.points and factor >= 1):
+            audits = problems - derivations
+            true = max(audits // 4, int(audits > 1)) if true is None else true
+            rules = Rules(title, problems, true, points or most or 10, free_text, factor, column, derivations)
+            if rules.flawed < 0 or (derive_from and not derivations):
                 raise CourseError(
-                    "--true cannot be above --problems, and --free-text must be below --points."
+                    "--true and --derivations are parts of --problems, and --derive-from needs some."
                 )
+            if not (
+                factor >= 1
+                and rules.points > 0
+                and (not free_text or free_text < rules.points * audits / problems)
+            ):
+                raise CourseError("--free-text must be below the points of the problems to audit.")
+            if roster.is_moodle and not (points or most):
+                raise CourseError("the worksheet's maximum grade is no number: give --points.")
             if most and most != rules.points:
                 click.echo(f"Note: the roster has this assignment out of {most:g} points.", err=True)
             listed = [each.strip() for name in names for each in name.split(",") if each.strip()]
-            bank = making.bank_of(listed, claims, EFFORTS[effort], jobs)
+            bank = making.bank_of(listed, claims, EFFORTS[effort], jobs) if audits else []
+            bank += derivations_in(derive_from or BUILT_IN, EFFORTS[effort], jobs) if derivations else []
             assignment = making.create(out, roster, rules, bank, seed, gradescope)
             new = len(assignment.sheets)
     except CourseError as error:

@@ -7,16 +7,18 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from random import Random
+from statistics import mean
 from typing import Any
 
-from verify.course.bank import Problem
+from verify.course.bank import AUDIT, DERIVATION, Problem
 from verify.course.errors import CourseError
 from verify.course.roster import Roster, Student
 from verify.course.statements import Statement
 
-FORMAT = 1
+# Format 1 had no derivations.
+FORMAT, _READABLE = 2, (1, 2)
 FILE = "assignment.json"
-_DEALS = 50
+_DEALS, _TOLERANCE = 30, 0.05
 
 
 @dataclass(frozen=True)
@@ -24,9 +26,10 @@ class Rules:
     """
     Attributes:
         points: For the whole sheet. `free_text` of them go to the answers in words.
-        true: How many of a sheet's `problems` are intact.
+        true: How many of a sheet's `problems` are intact claims to audit.
         factor: How many times as weak as the intact bound a repair may be, for full marks.
         column: The roster's column that takes the marks.
+        derivations: How many are goals to derive.
     """
 
     title: str
@@ -36,6 +39,11 @@ class Rules:
     free_text: float
     factor: float
     column: str
+    derivations: int = 0
+
+    @property
+    def flawed(self) -> int:
+        return self.problems - self.true - self.derivations
 
 
 @dataclass(frozen=True)
@@ -67,19 +75,22 @@ class Assignment:
         return self._signed(f"sheet {student.id} {' '.join(self.sheets[student.id])}")[:10]
 
     def dealt(self) -> "Assignment":
-        """With a sheet for each student who has none. It is one that nobody has, if such can be found."""
+        """With a sheet for each student who has none. If it can be, that is a new one of the usual difficulty."""
         sheets = dict(self.sheets)
         taken = {frozenset(each) for each in sheets.values()}
         bands = _bands(list(self.bank.values()), self.rules)
+        usual = sum(mean(each.difficulty for each in band) for band in bands)
+
+        def unfitness(hand: list[str]) -> tuple[bool, float]:
+            excess = abs(sum(self.bank[each].difficulty for each in hand) - usual)
+            return frozenset(hand) in taken, max(excess, _TOLERANCE * usual)
+
         for student in (each for each in self.students if each.id not in sheets):
             rng = Random(self._signed(f"deal {student.id}"))
-            hand: list[str] = []
-            for _ in range(_DEALS):
-                hand = _hand(bands, rng) or hand
-                if hand and frozenset(hand) not in taken:
-                    break
-            if not hand:
+            hands = [hand for _ in range(_DEALS) if (hand := _hand(bands, rng))]
+            if not hands:
                 raise _too_few(list(self.bank.values()), self.rules)
+            hand = min(hands, key=unfitness)
             taken.add(frozenset(hand))
             sheets[student.id] = rng.sample(hand, len(hand))
         return replace(self, sheets=sheets)
@@ -102,8 +113,8 @@ def load(folder: Path) -> Assignment:
         raise CourseError(f"{folder} is not a folder that `assign` made: it has no {FILE}.")
     try:
         data = json.loads(path.read_bytes())
-        if data["format"] != FORMAT:
-            found = f"{path} has format {data['format']}, and this rl-verify reads format {FORMAT}"
+        if data["format"] not in _READABLE:
+            found = f"{path} has format {data['format']}, and this rl-verify reads up to {FORMAT}"
             raise CourseError(f"{found}: use the version that made it, or a later one.")
         bank = {name: _problem(each) for name, each in data["problems"].items()}
         assignment = Assignment(Rules(**data["rules"]), data["secret"], bank, data["roster"], data["sheets"])
@@ -128,14 +139,16 @@ def _problem(data: dict[str, Any]) -> Problem:
 def _bands(bank: Sequence[Problem], rules: Rules) -> list[list[Problem]]:
     """A sheet takes one problem from each band, and a band holds problems of like difficulty."""
     flawed = [each for each in bank if each.flaw]
-    intact = [each for each in bank if not each.flaw]
+    intact = [each for each in bank if not each.flaw and each.kind == AUDIT]
+    goals = [each for each in bank if each.kind == DERIVATION]
     # A statement that is never seen flawed would be known to be true by its look.
     twofold = [each for each in intact if any(each.intact == other.intact for other in flawed)]
     intact = twofold if len(twofold) >= rules.problems else intact
-    if len(flawed) < rules.problems - rules.true or len(intact) < rules.true:
+    wanted = ((flawed, rules.flawed), (intact, rules.true), (goals, rules.derivations))
+    if any(len(kind) < count for kind, count in wanted):
         raise _too_few(bank, rules)
     bands = []
-    for kind, count in ((flawed, rules.problems - rules.true), (intact, rules.true)):
+    for kind, count in wanted:
         ranked = sorted(kind, key=lambda each: each.difficulty)
         bands += [ranked[len(kind) * at // count : len(kind) * (at + 1) // count] for at in range(count)]
     return bands
@@ -145,7 +158,7 @@ def _hand(bands: Sequence[Sequence[Problem]], rng: Random) -> list[str]:
     """Two forms of one statement would answer each other. Two statements of one result are a last resort."""
     hand: list[Problem] = []
     for band in rng.sample(bands, len(bands)):
-        allowed = [x for x in band if all(x.intact != other.intact for other in hand)]
+        allowed = [x for x in band if all(x.intact.conclusion != other.intact.conclusion for other in hand)]
         if not allowed:
             return []
         fresh = [x for x in allowed if all(x.theorem != other.theorem for other in hand)] or allowed
@@ -155,9 +168,11 @@ def _hand(bands: Sequence[Sequence[Problem]], rng: Random) -> list[str]:
 
 
 def _too_few(bank: Sequence[Problem], rules: Rules) -> CourseError:
+    if (goals := sum(each.kind == DERIVATION for each in bank)) < rules.derivations:
+        return CourseError(f"a sheet needs {rules.derivations} derivations, but there are only {goals}.")
     statements, flawed = {x.intact for x in bank}, {x.intact for x in bank if x.flaw}
     return CourseError(
-        f"a sheet needs {rules.problems} statements, {rules.problems - rules.true} of them flawed, but these "
+        f"a sheet needs {rules.problems} statements, {rules.flawed} of them flawed, but these "
         f"results give {len(statements)} that a handout can show, and {len(flawed)} with a flaw that can be "
         "found by hand. Name more results, or lower --problems."
     )

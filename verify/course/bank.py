@@ -23,6 +23,7 @@ from verify.findings import Finding, Method, Verdict
 from verify.judging import judge
 from verify.workers import Task, completed
 
+AUDIT, DERIVATION = "audit", "derivation"
 # By hand means so many numbers at most, none with more than three digits above or below the line.
 _MOST_NUMBERS, _LARGEST_PART, _MOST_DRAWS = 30, 1_000, 10
 _FLAWS_A_THEOREM, _TRIES_A_THEOREM, _LONGEST_STATEMENT = 4, 8, 400
@@ -36,6 +37,7 @@ class Problem:
         theorem: The id of the result that it comes from. A sheet never has two problems from one.
         difficulty: How many numbers the counterexample takes, and how long the statement is to read.
         kind: What the student is asked to do.
+        chain: For a derivation, the steps that lead to `shown`.
     """
 
     theorem: str
@@ -46,7 +48,8 @@ class Problem:
     flaw: str = ""
     counterexample: str = ""
     difficulty: int = 0
-    kind: str = "audit"
+    kind: str = AUDIT
+    chain: str = ""
 
     @property
     def id(self) -> str:

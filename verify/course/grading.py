@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 
 from verify.course.assignment import Assignment
+from verify.course.bank import DERIVATION
+from verify.course.chains import Referee
 from verify.course.counterexamples import mark_counterexample
 from verify.course.marking import Job, Paper, Part
 from verify.course.marks import Mark
@@ -53,6 +55,8 @@ class Grader:
         problem = self.assignment.bank[job.problem]
         if job.part == "counterexample":
             return mark_counterexample(job.texts[0], problem.shown)
+        if job.part == DERIVATION:
+            return Referee(problem.shown, self.seed, self.effort).mark(job.texts[0])
         examiner = Examiner(
             problem.shown, problem.intact, self.assignment.rules.factor, self.seed, self.effort
         )

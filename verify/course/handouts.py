@@ -8,7 +8,7 @@ from string import Template
 
 from theorems.language import REAL, Term
 from verify.course.assignment import Assignment
-from verify.course.bank import Problem
+from verify.course.bank import DERIVATION, Problem
 from verify.course.flaws import DROPPABLE
 from verify.course.instances import blanks, tested
 from verify.course.questions import QUESTIONS
@@ -20,9 +20,14 @@ from verify.report.notation import notation
 
 VERDICT, COUNTEREXAMPLE = "Verdict", "Counterexample"
 ADDED, CONCLUSION = "Added assumptions", "New conclusion"
-LABELS = (VERDICT, COUNTEREXAMPLE, ADDED, CONCLUSION, *(each.label for each in QUESTIONS))
+STEPS = "Derivation"
+LABELS = (STEPS, VERDICT, COUNTEREXAMPLE, ADDED, CONCLUSION, *(each.label for each in QUESTIONS))
 Fields = Mapping[str, str]
 
+_TO_DERIVE = (
+    "This claim is true. Derive it by a chain of equations and inequalities from its left side to its right, "
+    "between dollar signs, with one idea to a step. Assume nothing more, and do not cite the claim itself."
+)
 _SETTINGS = {
     "algebra": "real numbers",
     "mdp": "a discounted MDP",
@@ -47,7 +52,7 @@ def handout(assignment: Assignment, student: Student, answers: Sequence[Fields] 
         else "carry no points",
     )
     sections = (
-        f"## Problem {number}\n\n{stated(problem.shown)}\n\n{_form(problem.shown, filled)}\n"
+        f"## Problem {number}\n\n{stated(problem.shown)}\n\n{_form(problem, filled)}\n"
         for number, (problem, filled) in enumerate(
             zip(problems, answers or [{}] * len(problems), strict=True), 1
         )
@@ -56,6 +61,8 @@ def handout(assignment: Assignment, student: Student, answers: Sequence[Fields] 
 
 
 def key_of(problem: Problem) -> dict[str, str]:
+    if problem.kind == DERIVATION:
+        return {STEPS: problem.chain}
     checklist = {label: right[0] for label, right in problem.checklist.items()}
     if not problem.flaw:
         return {VERDICT: "true", **checklist}
@@ -117,11 +124,14 @@ def _blanks(statement: Statement) -> tuple[str, str]:
     return "\n".join(f"{v.name} =" for v in variables), "; ".join(["if false", *shapes])
 
 
-def _form(statement: Statement, filled: Fields) -> str:
+def _form(problem: Problem, filled: Fields) -> str:
+    if problem.kind == DERIVATION:
+        return f"{_TO_DERIVE}\n\n**{STEPS}** (below):\n\n{filled.get(STEPS, '')}"
+
     def line(label: str, prompt: str) -> str:
         return f"**{label}** ({prompt}): {filled.get(label, '')}"
 
-    names, shapes = _blanks(statement)
+    names, shapes = _blanks(problem.shown)
     asked = [
         line(VERDICT, "true or false"),
         f"**{COUNTEREXAMPLE}** ({shapes}):\n\n```\n{filled.get(COUNTEREXAMPLE) or names}\n```",

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from verify.course.answers import LONGEST_ANSWER, Section, Sheet, sheet_in, verdict_in
 from verify.course.assignment import Assignment
-from verify.course.bank import Problem
-from verify.course.handouts import ADDED, CONCLUSION, COUNTEREXAMPLE, VERDICT, handout, stated
+from verify.course.bank import DERIVATION, Problem
+from verify.course.handouts import ADDED, CONCLUSION, COUNTEREXAMPLE, STEPS, VERDICT, handout, stated
 from verify.course.marks import Mark
 from verify.course.questions import CHOICES, FREE, mark_checklist
 from verify.course.roster import Student
@@ -174,27 +174,30 @@ def _parts(assignment: Assignment, student: Student, sheet: Sheet, known: set[st
     everywhere = [section.fields for section in sheet.sections.values()]
     # With no verdict on the whole sheet, any writing may be the answers, in the wrong place.
     elsewhere = (
-        [] if any(VERDICT in each for each in everywhere) else [x for y in everywhere for x in y.values()]
+        []
+        if any({VERDICT, STEPS} & set(x) for x in everywhere)
+        else [x for y in everywhere for x in y.values()]
     )
     for number, problem in enumerate(assignment.problems_of(student), 1):
         section = sheet.sections.get(number, Section())
         fields = section.fields
         stray = [line for line in (*sheet.opening, *section.above) if _letters(line) not in known]
-        stray += [] if VERDICT in fields else [*fields.values(), *elsewhere]
+        stray += [] if {VERDICT, STEPS} & set(fields) else [*fields.values(), *elsewhere]
         doubt = f"But the sheet also says “{excerpt(' '.join(stray), 300)}”." if stray else ""
         if not section.lines:
             doubt = doubt or "But this problem, or its labels, are not on the sheet."
-        worth = (rules.points - rules.free_text) / rules.problems
+        for_words = rules.free_text / (rules.problems - rules.derivations) if problem.checklist else 0
+        worth = rules.points / rules.problems - for_words
         for name, (answer, outcome) in _answers(problem, fields).items():
-            share = _SHARES[bool(problem.flaw)][name]
+            share = _SHARES[bool(problem.flaw)].get(name, 1)
             part = Part(student, number, problem.id, name, worth * share, answer, Mark(0, ""), doubt=doubt)
             if len(answer) > LONGEST_ANSWER:
                 outcome = Mark(0, f"It is longer than the limit of {LONGEST_ANSWER:,} characters.", True)
             yield replace(part, job=outcome) if isinstance(outcome, Job) else part.marked(outcome)
         words = _quoted(fields, [each.label for each in FREE])
         mark = Mark(0, "The instructor reads these.", in_doubt=True) if words else Mark(0, "Left blank.")
-        if words or rules.free_text:
-            yield Part(student, number, problem.id, WORDS, rules.free_text / rules.problems, words, mark)
+        if words or for_words:
+            yield Part(student, number, problem.id, WORDS, for_words, words, mark)
 
 
 def _quoted(fields: dict[str, str], labels: Sequence[str]) -> str:
@@ -203,8 +206,11 @@ def _quoted(fields: dict[str, str], labels: Sequence[str]) -> str:
 
 def _answers(problem: Problem, fields: dict[str, str]) -> dict[str, tuple[str, Mark | Job]]:
     """Each part's answer, with its mark or the work that will give one."""
-    example, repair = fields.get(COUNTEREXAMPLE, ""), _quoted(fields, (ADDED, CONCLUSION))
     blank = Mark(0, "Left blank.")
+    if problem.kind == DERIVATION:
+        chain = fields.get(STEPS, "")
+        return {DERIVATION: (chain, Job(problem.id, DERIVATION, (chain,)) if chain else blank)}
+    example, repair = fields.get(COUNTEREXAMPLE, ""), _quoted(fields, (ADDED, CONCLUSION))
     found: dict[str, tuple[str, Mark | Job]] = {
         "verdict": (
             fields.get(VERDICT, ""),

@@ -6,6 +6,7 @@ from statistics import mean, median
 
 from verify.course.assignment import Assignment
 from verify.course.bank import Problem
+from verify.course.chains import steps_in
 from verify.course.marking import SHEET, WORDS, Paper, Part
 from verify.course.statements import Statement, excerpt, own_conditions
 from verify.report import wording
@@ -84,6 +85,8 @@ def _part(part: Part) -> Iterator[Block]:
 
 
 def _solution(problem: Problem) -> Iterator[Block]:
+    if problem.chain:
+        yield Fold("A solution", list(map(Formula, steps_in(problem.chain, problem.shown)[0])))
     if problem.flaw:
         right: list[Block] = [Paragraph("One counterexample:"), Listing(problem.counterexample)]
         named = Paragraph(("The intact theorem, from “", Prose(problem.title), "”:"))

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from theorems.language import IllTyped
 from verify.course.answers import LONGEST_ANSWER, Section, Sheet, statement_in, verdict_in
-from verify.course.handouts import ADDED, CONCLUSION, COUNTEREXAMPLE, VERDICT
+from verify.course.chains import steps_in
+from verify.course.handouts import ADDED, CONCLUSION, COUNTEREXAMPLE, STEPS, VERDICT
 from verify.course.instances import Disallowed, given_in, instance_of
 from verify.course.questions import CHOICES, choice_in
 from verify.course.repairs import repair_in
@@ -35,6 +36,9 @@ def _notes(section: Section) -> Iterator[tuple[str, str, bool]]:
     if any(len(each) > LONGEST_ANSWER for each in fields.values()):
         yield "answers", f"one is longer than the limit of {LONGEST_ANSWER:,} characters", True
         return
+    if STEPS in section.lines:
+        yield "derivation", *(_read("derivation", section) if STEPS in fields else ("left blank", True))
+        return
     said = verdict_in(fields.get(VERDICT, ""))
     trouble = "write just true or false" if VERDICT in fields else "left blank"
     yield "verdict", trouble if said is None else f"read as {str(said).lower()}", said is None
@@ -53,7 +57,9 @@ def _read(part: str, section: Section) -> tuple[str, bool]:
         statement = statement_in(section)
         if statement is None:
             return "the problem's own text was changed: copy it from the handout again", True
-        return (_repair if part == "repair" else _counterexample)(section.fields, statement)
+        return {"repair": _repair, "counterexample": _counterexample, "derivation": _derivation}[part](
+            section.fields, statement
+        )
     except Disallowed:
         return "read", False
     except (ValueError, IllTyped, Untestable) as error:
@@ -67,6 +73,10 @@ def _counterexample(fields: dict[str, str], statement: Statement) -> tuple[str, 
         f"{v.name} = {batch.sizes[v.name]}" for v in statement.claim.variables if v.name in problem.sizes
     ]
     return "; ".join([", with ".join(["read", *filter(None, [", ".join(sizes)])]), *given.guesses]), False
+
+
+def _derivation(fields: dict[str, str], statement: Statement) -> tuple[str, bool]:
+    return "read as " + "; ".join(map(str, steps_in(fields[STEPS], statement)[0])), False
 
 
 def _repair(fields: dict[str, str], statement: Statement) -> tuple[str, bool]:

@@ -14,23 +14,21 @@ from theorems.language.symbols import Call
 from theorems.vocabulary import norms
 from verify.course.errors import Unread
 from verify.course.marks import Mark
-from verify.course.statements import Statement, conjuncts, excerpt, own_conditions, relations_in, unquantified
+from verify.course.statements import Statement, conjuncts, own_conditions, relations_in, unquantified
+from verify.course.writing import formulas_in, told
 from verify.effort import Effort
-from verify.findings import Finding, Instance, Verdict
+from verify.findings import Finding, Verdict
 from verify.judging import judge
-from verify.reading.formulas import has_relation
 from verify.report import wording
 
 WEAKER = 0.5
 # Parts of the effort. A class may hand in hundreds of different repairs.
 _SHARE_FOR_TRUTH, _SHARE_FOR_A_COMPARISON = 4, 20
-_MATHS = re.compile(r"\$\$(.+?)\$\$|\$(.+?)\$|\\\[(.+?)\\\]|\\\((.+?)\\\)", re.DOTALL)
 _IN_WORDS = {
     "independence": r"independen\w*|i\.?i\.?d\b",
     "fixed-n": r"fixed[- ]n\b|\bn is fixed",
     "nonanticipation": r"non-?anticipat\w*",
 }
-_FILLER = re.compile(r"(?i)\b(assume|suppose|also|add|that|the|samples|are|is|and|then|for|all|every)\b|\W")
 _MIRRORED = {Op.LE: Op.GE, Op.LT: Op.GT, Op.GE: Op.LE, Op.GT: Op.LT, Op.EQ: Op.EQ}
 _OPPOSITE = {Op.LE: Op.GT, Op.LT: Op.GE, Op.GE: Op.LT, Op.GT: Op.LE}
 
@@ -52,26 +50,17 @@ def repair_in(assumptions: str, conclusion: str, shown: Statement) -> Repair:
     for name in (each.name for each in claim.setting.assumptions if "-" in each.name or not each.conditions):
         assumptions, times = re.subn(_IN_WORDS.get(name, name), "", assumptions, flags=re.IGNORECASE)
         restored += [name] * bool(times)
-    scope = replace(shown.scope, fixed=frozenset(v for v in claim.variables if v.type.within))
-    (assumed, words), (concluded, more_words) = _formulas(assumptions), _formulas(conclusion)
+    scope = shown.own_scope
+    (assumed, words), (concluded, more_words) = formulas_in(assumptions), formulas_in(conclusion)
     if len(concluded) > 1:
         raise Unread("the new conclusion must be one equation or inequality")
     stated = (term for text in assumed for term in relations_in(text, scope))
     added = [scope.for_all(part) for term in stated for part in conjuncts(term)]
     new = [scope.for_all(term) for text in concluded for term in relations_in(text, scope, only_one=True)]
-    unread = excerpt(f"{words} {more_words}") if _FILLER.sub("", f"{words} {more_words}") else ""
+    unread = re.sub(r"(?i)^(assume|suppose)( that)?\W*$", "", f"{words} {more_words}".strip())
     if unread and not (added or new or restored):
         raise Unread(f"“{unread}” holds no equation or inequality")
     return Repair(new[0] if new else claim.conclusion, tuple(added), tuple(restored), unread)
-
-
-def _formulas(text: str) -> tuple[list[str], str]:
-    """The relations, between dollar signs or else one to a line, and the words that are left."""
-    text = re.sub(r"```\w*|`", "", text)
-    marked = ["".join(groups) for groups in _MATHS.findall(text)]
-    lines = [re.sub(r"^\s*[-*]\s+", "", each) for each in re.split(r"\n|(?<!\\);", _MATHS.sub(" ", text))]
-    bare = [each for each in lines if has_relation(each)]
-    return [*filter(has_relation, marked), *bare], " ".join(each for each in lines if each not in bare)
 
 
 @dataclass(frozen=True)
@@ -116,7 +105,7 @@ class Examiner:
             return cheat
         found = None if self._follows_from_intact(claim) else self._judged(claim, _SHARE_FOR_TRUTH)
         if found and found.counterexample:
-            return Mark(0, f"It is false. {_told(found.counterexample)}")
+            return Mark(0, f"It is false. {told(found.counterexample)}")
         if found and (found.verdict is Verdict.UNDECIDED or not found.at_risk):
             return Mark(0, f"It could not be tested: {found.reason}.", in_doubt=True)
         if self._only_rewords_its_conclusion(claim, repair):
@@ -379,9 +368,3 @@ def _same(one: Term, other: Term) -> bool:
     if is_distance and one.label == other.label and len(one.args) == 1 and one.args[0].label is Op.SUBTRACT:
         return other.args[0] in (one.args[0], one.args[0].args[1] - one.args[0].args[0])
     return one == other
-
-
-def _told(instance: Instance) -> str:
-    given = [f"{v.name} = {instance.values[v.name]}" for v in instance.shown if v.name in instance.values]
-    case = excerpt(" ".join([", ".join(given).replace("'", "") + ".", *instance.story]), 600)
-    return f"Take {case} Then {wording.comparison(instance)}."

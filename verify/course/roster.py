@@ -1,5 +1,6 @@
 """The class list: a Canvas gradebook export, a Moodle grading worksheet, or ids and names."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -63,11 +64,15 @@ class Roster:
     @cached_property
     def is_moodle(self) -> bool:
         filled = [row for row in self.rows[self.top + 1 :] if any(row)]
-        return "id" not in self.header and bool(filled) and _is_participant(filled[0])
+        return "id" not in self.header and bool(filled) and bool(self._participant(filled[0]))
 
     @property
     def is_canvas(self) -> bool:
-        return self.header[:2] == ["student", "id"] and "section" in self.header
+        return {"student", "id", "section"} <= set(self.header)
+
+    def _participant(self, row: Row) -> str:
+        found = _PARTICIPANT.fullmatch(self._cell(row, ("identifier", self.header[0])))
+        return found[1] if found else ""
 
     def _cell(self, row: Row, headings: tuple[str, ...]) -> str:
         at = next((self.header.index(each) for each in headings if each in self.header), len(row))
@@ -75,15 +80,18 @@ class Roster:
 
     def _listed(self) -> Iterator[tuple[int, Student]]:
         for position, row in enumerate(self.rows[self.top + 1 :], self.top + 1):
-            own = self._cell(row, _IDS)
+            # A column of whole numbers often comes back from a data frame as 1001.0.
+            own = re.sub(r"^(\d+)\.0$", r"\1", self._cell(row, _IDS))
             parts = (self._cell(row, ("first name",)), self._cell(row, ("last name", "surname")))
             name = self._cell(row, _NAMES) or " ".join(parts).strip()
-            if self.is_moodle and _is_participant(row):
-                own, name = row[0].split()[-1], name or "".join(row[1:2])
+            if self.is_moodle:
+                own, name = self._participant(row), name or "".join(row[1:2])
             # Canvas has rows for the points possible and for the posting policy.
             is_note = self.is_canvas and not own and name.lower() in ("", "points possible")
             if is_note or not "".join(row).strip() or list(map(plain, row)) == self.header:
                 continue
+            if not own:
+                raise CourseError(f"row {position + 1} has no id: give it one, or delete the row.")
             if not _AN_ID.fullmatch(own):
                 raise CourseError(
                     f"row {position + 1} has the id “{own}”, and an id must be letters, digits and . _ @ + -"
@@ -121,10 +129,16 @@ class Roster:
         at = self.column(column)
         if at is None or not (self.is_moodle or self.is_canvas):
             return None
-        possible = [row for row in self.rows if row and plain(row[0]) == "points possible"]
-        cells = self.rows[min(self.students)][at + 1 :] if self.is_moodle else [*possible, []][0][at:]
-        is_number = cells and re.fullmatch(r"\d+([.,]\d+)?", cells[0].strip())
-        return float(cells[0].replace(",", ".")) or None if is_number else None
+        if self.is_moodle:
+            # Under a translated heading, it stands next to the grade.
+            row, at = self.rows[min(self.students)], self.column("maximum grade") or at + 1
+        else:
+            row = next(filter(_has_the_points, self.rows), [])
+        try:
+            points = float(row[at].replace(",", "."))
+        except (IndexError, ValueError):
+            return None
+        return points if 0 < points < math.inf else None
 
     def joined(self, newer: "Roster") -> "Roster":
         """With the students that only `newer` has."""
@@ -148,10 +162,14 @@ class Roster:
                 row[place] = f"{scores[student.id]:g}"
             elif at is None and position == self.top:
                 row[place] = column
-            elif at is None and row and plain(row[0]) == "points possible":
+            elif at is None and _has_the_points(row):
                 row[place] = f"{most:g}"
         return replace(self, rows=rows)
 
 
 def _is_participant(row: Row) -> bool:
     return bool(row and _PARTICIPANT.fullmatch(row[0].strip()))
+
+
+def _has_the_points(row: Row) -> bool:
+    return "points possible" in map(plain, row)

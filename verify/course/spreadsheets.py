@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from verify.course.errors import CourseError
 
@@ -55,4 +56,4 @@ def as_csv(rows: Iterable[Sequence[str]], delimiter: str = ",") -> str:
 
 
 def plain(heading: str) -> str:
-    return " ".join(re.split(r"[\s_-]+", heading.lower())).strip()
+    return " ".join(re.split(r"[\s_-]+", normalize("NFKC", heading).lower())).strip()

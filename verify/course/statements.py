@@ -46,10 +46,10 @@ class Statement:
         setting = scope.setting_for(conclusion, *assumed)
         return Claim("statement", setting, scope.for_all(conclusion), (*written, *named), self.without)
 
-    @property
-    def standing(self) -> tuple[Assumption, ...]:
-        """What the setting adds to the written assumptions."""
-        return self.claim.in_force[len(self.claim.assumptions) :]
+    @cached_property
+    def own_scope(self) -> Scope:
+        """For an answer, in which the claim's free indices are the same ones."""
+        return replace(self.scope, fixed=frozenset(v for v in self.claim.variables if v.type.within))
 
 
 def relations_in(text: str, scope: Scope, only_one: bool = False) -> list[Term]:
