@@ -11,7 +11,10 @@ from verify.effort import EFFORTS
 ROSTER = Path(__file__).parents[2] / "examples/course/roster.csv"
 GAP = r"\|\mathcal T^\pi U - V^\pi\|_\infty"
 GOAL = Statement(
-    "mdp", GAP + r" \le \gamma \varepsilon", (r"\|U - V^\pi\|_\infty \le \varepsilon",), (r"U \in \mathbb R^S",)
+    "mdp",
+    GAP + r" \le \gamma \varepsilon",
+    (r"\|U - V^\pi\|_\infty \le \varepsilon",),
+    (r"U \in \mathbb R^S",),
 )
 MIDDLE = r"\gamma \|U - V^\pi\|_\infty"
 

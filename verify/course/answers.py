@@ -15,7 +15,7 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _HEADER = re.compile(r"\W{0,3}(student|sheet)\W{0,3}:[*\s]*`?([\w.@+-]+)", re.IGNORECASE)
-_NOTHING = re.compile(r"\W*(none|n/?a|same|unchanged|not needed)?\W*", re.IGNORECASE)
+_NOTHING = ("", "none", "na", "same", "unchanged", "notneeded")
 _UNFILLED = re.compile(r"^(```\w*|[\w']+ ?=)$", re.MULTILINE)
 
 
@@ -31,7 +31,7 @@ class Section:
         """Each label that has an answer."""
         found = {label: "\n".join(lines).strip() for label, lines in self.lines.items()}
         for label in {COUNTEREXAMPLE, ADDED, CONCLUSION} & set(found):
-            if len(found[label]) < LONGEST_ANSWER and _NOTHING.fullmatch(_UNFILLED.sub("", found[label])):
+            if re.sub(r"\W", "", _UNFILLED.sub("", found[label])).lower() in _NOTHING:
                 del found[label]
         return {label: text for label, text in found.items() if text}
 

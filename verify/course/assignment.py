@@ -75,7 +75,7 @@ class Assignment:
         return self._signed(f"sheet {student.id} {' '.join(self.sheets[student.id])}")[:10]
 
     def dealt(self) -> "Assignment":
-        """With a sheet for each student who has none. If it can be, that is a new one of the usual difficulty."""
+        """With a sheet for each student who has none: if it can be, a new one of the usual difficulty."""
         sheets = dict(self.sheets)
         taken = {frozenset(each) for each in sheets.values()}
         bands = _bands(list(self.bank.values()), self.rules)

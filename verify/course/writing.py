@@ -13,7 +13,7 @@ _FILLER = re.compile(r"(?i)\b(also|add|that|the|samples|are|is|and|then|for|all|
 
 def formulas_in(text: str) -> tuple[list[str], str]:
     """The relations in order, between dollar signs or else one to a line, and any words that matter."""
-    formulas, words = [], []
+    formulas, words = list[str](), list[str]()
     for position, piece in enumerate(_MATHS.split(re.sub(r"```\w*|`", "", text))):
         # A split has the text between two formulas, and then one group for each kind of delimiter.
         if position % (_MATHS.groups + 1):
