@@ -52,7 +52,7 @@ def test_one_bad_file_in_a_folder_does_not_hide_the_others(tmp_path):
     (tmp_path / "a.md").write_bytes(b"\0")
     (tmp_path / "b.MD").write_text("$$1 + 1 = 2$$")
     result = check(tmp_path, "--json")
-    assert [each["verdict"] for each in json.loads(result.stdout)["files"]] == ["unreadable", "proved"]
+    assert [each["verdict"] for each in json.loads(result.stdout)["files"]] == ["unreadable", "held"]
     assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
 
 

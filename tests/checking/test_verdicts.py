@@ -74,6 +74,12 @@ WRONG = {
         2,
         "$$0.9^k \\le 0.01$$\n$$\\iff k \\le \\frac{\\log 0.01}{\\log 0.9} \\approx 43.7$$",
     ),
+    "a hypothesis taken back": (
+        3,
+        "Suppose $\\gamma \\le 1/2$. Then $$2\\gamma \\le 1.$$\nNow consider a general "
+        "$\\gamma$. Then\n$$4\\gamma^2 \\le 1.$$",
+    ),
+    "a count at the horizon": (1, "So $$\\sum_a \\Delta_a E[N_a(T)] \\le T \\min_a \\Delta_a.$$"),
     "arithmetic": (1, "In all, $0.1 + 0.2 = 0.4$."),
     "fixed numbers": (2, "Take $\\gamma = 0.9$.\nThen $\\frac{1}{(1-\\gamma)^2} = 10$."),
     "after a right step": (
@@ -91,6 +97,8 @@ DOUBTFUL = {
     "a condition with no cue": r"The job is done by $$2\exp(-2n\varepsilon^2) \le \delta.$$",
     "if we do something special": r"If we always stay put, then $$V^\pi = \frac{r^\pi}{1-\gamma}.$$",
     "a rule of choice": r"The learner plays $$A_t \in \arg\max_a \hat\mu_t(a).$$",
+    "a false reason": r"Because $V^\pi(s) = \max_a Q^\pi(s,a)$, we get $A^\pi(s,a) \le 0$.",
+    "a count tied to nothing": r"Hence $$\Pr(|\hat\mu_a - \mu_a| > 1/2) \le 2e^{-n/2}.$$",
     "some constant": r"There is a constant $C$ with this property. Then $$\log(1 + n) \le C n.$$",
     "lapsed case": "Let $x \\in \\mathbb R$, so $x^2 \\ge 0$. If $x \\ge 1$, then $x "
     "> 0$.\n\nWe also get $x^2 \\ge x$.",
@@ -132,6 +140,12 @@ def test_an_error_carried_forward_is_told_from_a_new_one():
     first, carried, new = checked("Setting: algebra\n\n" + text).claims[0].steps
     assert [each.verdict for each in (first, carried, new)] == ["refuted"] * 3
     assert (carried.carried_from, new.carried_from) == (first.item, None)
+
+
+def test_a_claim_with_a_relation_passed_over_is_not_proved():
+    text = "Setting: algebra\n\nSo $1 \\heartsuit 2 = 3$, and $$1 + 1 = 2.$$"
+    (claim,) = verify.check(text, effort="quick").claims
+    assert (claim.verdict, claim.checked, claim.checkable) == ("held", 1, 2)
 
 
 def test_a_comment_overrides_the_reading():

@@ -9,13 +9,24 @@ from theorems.claim import Claim
 from verify.effort import Effort
 from verify.findings import Finding, Verdict
 from verify.judging import judge
+from verify.proof.verdicts import has_proof
 from verify.workers import Start, Task
 
 Answer = TypeVar("Answer")
+_SHARE_FOR_A_FIRST_LOOK = 10
 
 
 def finding_of(claim: Claim, seed: int, effort: Effort, thorough: bool = False) -> Finding:
     return judge(claim, seed=seed, effort=effort, thorough=thorough, scheduled=True)
+
+
+def _with_shortcuts(claim: Claim, seed: int, effort: Effort) -> Finding:
+    """Most wrong steps fall to a short search, and a step that has a proof needs no long one."""
+    early = finding_of(claim, seed, effort.share(_SHARE_FOR_A_FIRST_LOOK))
+    if early.verdict is Verdict.REFUTED or not claim.variables:
+        return early
+    is_provable = early.verdict is Verdict.HELD and not early.undefined and has_proof(claim)
+    return early if is_provable else finding_of(claim, seed, effort)
 
 
 @dataclass
@@ -35,5 +46,6 @@ class Bench:
 
     def judging(self, claim: Claim, share: int = 1) -> Callable[[], Finding]:
         effort = self.effort if share == 1 else self.effort.share(share)
-        task = Task(partial(finding_of, claim, self.seed, effort), partial(Finding, claim, Verdict.UNDECIDED))
+        work = _with_shortcuts if self.proves and share == 1 else finding_of
+        task = Task(partial(work, claim, self.seed, effort), partial(Finding, claim, Verdict.UNDECIDED))
         return self.ask((claim, share), task)

@@ -8,7 +8,7 @@ from itertools import groupby
 from theorems.language import Equal, IllTyped, Term, Variable
 from theorems.language.operators import Op
 from verify.checking.bench import Bench
-from verify.checking.results import Checked, CheckedClaim, Outcome
+from verify.checking.results import UNSTATED, Checked, CheckedClaim, Outcome
 from verify.findings import Finding, Verdict
 from verify.judging import NEVER_MET
 from verify.reading.argument import shapes
@@ -102,8 +102,7 @@ class _Weigher:
             return settled
         if test.tentative:
             self.unstated.append(item)
-            note = "it does not always hold, so it is taken as an unstated hypothesis"
-            return Checked(replace(item, role=Role.HYPOTHESIS, note=note, test=None), None, note)
+            return Checked(replace(item, role=Role.HYPOTHESIS, note=UNSTATED, test=None), None, UNSTATED)
         if test.is_value and (test.unsure or test.doubts) and item.is_step:
             self.unsure.append(item)
             return Checked(replace(item, role=Role.UNREAD, test=None), None, AN_EXAMPLE)

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable
 
-from theorems.language import latex
+from theorems.language import Term, latex, side_conditions
+from theorems.language.operators import Op
 from verify.checking.results import Checked, CheckedClaim, CheckedFile
+from verify.findings import Finding
+from verify.reading.argument.shapes import is_tuned
 from verify.report.data import SCHEMA, Data, instance_data
 
 
@@ -28,7 +31,7 @@ def _claim(claim: CheckedClaim) -> Data:
         "setting_guessed": argument.guessed,
         "verdict": claim.verdict.value,
         "checked": claim.checked,
-        "relations": len(claim.relations),
+        "relations": claim.checkable,
         "steps": [_relation(each) for each in claim.steps],
         "goals": [_relation(each) for each in goals],
         **({"goal_reached": claim.reached} if goals else {}),
@@ -79,12 +82,17 @@ def _relation(checked: Checked) -> Data:
 
 def needed(checked: Checked) -> list[str]:
     """The conditions that a step which is undefined on some instances leaves unsaid."""
-    from theorems.language import side_conditions
-
     found, statement = checked.finding, checked.item.understood
-    if not (found and found.undefined and statement is not None):
+    if not (found and found.undefined and statement is not None) or found.counterexample:
         return []
     conditions = [
-        each for each in side_conditions(statement) if each.variables and each not in found.claim.conditions
+        each for each in side_conditions(statement) if each.variables and not _is_given(each, found)
     ]
     return [str(each) for each in conditions] or ["every part of it has a value"]
+
+
+def _is_given(condition: Term, found: Finding) -> bool:
+    """It is assumed, or it only asks that a product of positive parameters is positive."""
+    is_a_product = not any(part.label in (Op.SUBTRACT, Op.NEGATE, Op.LOG) for part in condition.walk())
+    is_positive = all(is_tuned(v) and v.name not in ("k", "t") for v in condition.variables)
+    return condition in found.claim.conditions or (is_a_product and is_positive)

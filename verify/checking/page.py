@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from theorems.language.operators import Op
 from verify.checking.data import needed
 from verify.checking.results import Checked, CheckedClaim, CheckedFile, Outcome
+from verify.findings import Instance
 from verify.reading.argument.context import Premise
 from verify.reading.argument.items import Problem, Role
 from verify.reading.documents.located import Spot
@@ -50,13 +52,21 @@ def _claim(claim: CheckedClaim, path: str) -> Section:
     argument = claim.argument
     how = " (chosen from its symbols; a line “Setting: NAME” names another)" * argument.guessed
     blocks: list[Block] = [
-        Paragraph(Quiet(f"Setting: {argument.setting}{how}"), "source"),
+        Paragraph(Quiet(f"Setting: {argument.setting}{how}.{_standing(claim)}"), "source"),
         Table([], [*map(_inherited, argument.inherited), *map(_row, claim.relations)], "steps"),
         *(card for each in claim.relations for card in _card(each, path)),
         Paragraph(_closing(claim), "lead"),
         Fold("Your page, with each relation marked", [Table([], list(_marked_lines(claim)), "page")]),
     ]
     return Section(argument.title, blocks, role="entry", marks=Badge(claim.verdict))
+
+
+def _standing(claim: CheckedClaim) -> str:
+    """What the verdicts take for granted about how the data arise, which the text may not have meant."""
+    made = (x for each in claim.relations if each.finding for x in each.finding.claim.in_force)
+    telling = (x.words for x in made if x.name.startswith(("algorithm-", "independence", "unit-range")))
+    words = " ".join(dict.fromkeys(telling))
+    return f" Taken for granted: {words}" if words else ""
 
 
 def _place(spot: Spot, path: str = "") -> str:
@@ -95,8 +105,10 @@ def _row(checked: Checked) -> list[Line]:
     remarks = [item.note if item.test or not item.is_step else ""]
     if item.role is Role.UNREAD:
         remarks = [checked.reason or item.note]
-    if checked.verdict is Outcome.PROVED:
+    if checked.verdict and checked.verdict.stands:
         remarks.append(checked.reason)
+    if checked.verdict is Outcome.HELD and checked.finding and "T" in checked.finding.largest:
+        remarks.append(f"tried up to T = {checked.finding.largest['T']:,}")
     if checked.carried_from:
         remarks.append(f"carried forward from {checked.carried_from.spot}")
     if conditions := needed(checked):
@@ -134,6 +146,19 @@ def _card(checked: Checked, path: str) -> Iterator[Block]:
             Paragraph((*head, lead)),
             *([Formula(item.shown(item.understood))] if item.understood is not None else []),
         ]
+        if item.role is Role.CONDITION and item.test:
+            how = (
+                "one of the two is met, and the other is not"
+                if item.test.statement.label is Op.IFF
+                else "it is met, and the condition before it is not"
+            )
+            blocks.append(Paragraph(f"Here {how}:"))
+        if item.note == "as rounded" and checked.values:
+            worked = [
+                Paragraph((item.shown(term), " is ", Strong(value), ".")) for term, value in checked.values
+            ]
+            yield Group([*blocks, *worked], "claim wrong")
+            return
         left, right = (
             replace(side, formula=item.shown(side.formula)) for side in (failure.left, failure.right)
         )
@@ -147,8 +172,20 @@ def _card(checked: Checked, path: str) -> Iterator[Block]:
             ]
         yield Group(blocks, "claim wrong")
     else:
-        fails = "It fails as it was read. " if checked.finding and checked.finding.counterexample else ""
+        instance = checked.finding and checked.finding.counterexample
+        fails = (
+            f"It fails as it was read: {wording.comparison(instance)}{_at(instance)}. " if instance else ""
+        )
         yield Group([Paragraph((*head, f": {fails}{wording.sentence(checked.reason)}"))], "claim")
+
+
+def _at(instance: Instance) -> str:
+    numbers = [
+        f"{v} = {instance.values[v.name]}"
+        for v in instance.shown
+        if not v.type.axes and v.name in instance.values
+    ]
+    return f" at {', '.join(numbers)}" if numbers else ""
 
 
 def _problem(problem: Problem) -> Iterator[Block]:
@@ -160,13 +197,22 @@ def _problem(problem: Problem) -> Iterator[Block]:
 
 
 def _closing(claim: CheckedClaim) -> Line:
-    said: list[Line] = [f"Checked {claim.checked} of {wording.counted(len(claim.relations), 'relation')}."]
+    said: list[Line] = [
+        f"Checked {claim.checked} of {wording.counted(claim.checkable, 'asserted relation')}."
+    ]
+    for passed, what in ((claim.unread, "Not checked"), (claim.unstated, "Assumed, though it can fail")):
+        if places := list(dict.fromkeys(_place(each.item.spot) for each in passed)):
+            said.append(Strong(f" {what}: {wording.listed(places)}."))
     if first := next((each for each in claim.steps if each.verdict is Outcome.REFUTED), None):
         said.append(Strong(f" The first wrong step is at {_place(first.item.spot)}."))
     elif not claim.steps:
         said.append(" Nothing in it was claimed in a form that can be checked.")
-    elif claim.verdict is Outcome.PROVED:
-        said.append(" Every step is proved, for all sizes and values.")
+    elif all(each.verdict is Outcome.PROVED for each in claim.steps):
+        how = (
+            " as it was read. With a “Setting:” line, the claim would count as proved"
+            * claim.argument.guessed
+        )
+        said.append(f" Every step is proved{how or ', for all sizes and values'}.")
     elif claim.verdict is Outcome.HELD:
         total = sum(each.finding.instances for each in claim.steps if each.finding and not each.finding.proof)
         said.append(

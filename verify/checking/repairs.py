@@ -84,7 +84,7 @@ def _candidates(
 ) -> Iterator[tuple[str, Term, list[Term]]]:
     """Each change in words, with the new relation and any new hypotheses. The smallest come first."""
     used: set[Term] = set(claim.variables)
-    for family in (_signs, _union_bounds, _factors, _norms):
+    for family in (_signs, _union_bounds, _norms, _factors):
         with suppress(IllTyped):
             yield from ((change, new, []) for change, new in family(relation, used))
     yield from ((f"assume {each}", relation, [each]) for each in _hypotheses(relation))
@@ -102,7 +102,7 @@ def _signs(relation: Term, used: set[Term]) -> Iterator[_Change]:
     if relation.label is Op.EQ:
         yield from _factors(relation, used, exact=True)
         yield from (("it is only an inequality", Apply(op, *relation.args)) for op in (Op.LE, Op.GE))
-    elif not relation.type.random:
+    elif not (relation.type.random or any(isinstance(side, Number) for side in relation.args)):
         yield "the inequality goes the other way", Apply(_FLIPPED[relation.label], *relation.args)
 
 
@@ -138,6 +138,14 @@ def _union_bounds(relation: Term, used: set[Term]) -> Iterator[_Change]:
 def _norms(relation: Term, used: set[Term]) -> Iterator[_Change]:
     others = {norms.vector_sup_norm: (norms.l1_norm,), norms.l1_norm: (norms.vector_sup_norm,)}
     others[norms.l2_norm] = (norms.l1_norm,)
+    euclidean = [
+        x for x in dict.fromkeys(relation.walk()) if x.label is norms.l2_norm or x.label is norms.l1_norm
+    ]
+    if len(euclidean) > 1:
+        yield (
+            "it holds in the maximum norm",
+            relation.substitute({x: norms.vector_sup_norm(*x.args) for x in euclidean}),
+        )
     for part in dict.fromkeys(relation.walk()):
         for other in others.get(part.label, ()) if isinstance(part, Call) else ():
             yield f"it needs {other(*part.args)} for {part}", relation.substitute({part: other(*part.args)})

@@ -8,6 +8,8 @@ from theorems.language import Term
 from verify.findings import Finding, Instance
 from verify.reading.argument.items import Argument, Item, Role
 
+UNSTATED = "it does not always hold, so it is taken as an unstated hypothesis"
+
 
 class Outcome(StrEnum):
     """The judge's verdicts, and `unreadable`. The worst comes first."""
@@ -76,9 +78,25 @@ class CheckedClaim:
         return [each for each in self.relations if each.item.role is Role.GOAL]
 
     @property
+    def unread(self) -> list[Checked]:
+        return [each for each in self.relations if each.item.role is Role.UNREAD]
+
+    @property
+    def unstated(self) -> list[Checked]:
+        """Relations that were asserted or given as reasons, that can fail, and that were then assumed."""
+        return [
+            each for each in self.relations if each.item.role is Role.HYPOTHESIS and each.reason == UNSTATED
+        ]
+
+    @property
     def verdict(self) -> Outcome:
-        """That of the worst step. Sound steps towards a false goal leave the claim undecided."""
+        """That of the worst step. Sound steps towards a false goal leave the claim undecided.
+
+        A claim is proved only if all of it was checked, in a setting that its author named.
+        """
         verdicts = [each.verdict for each in self.steps if each.verdict]
+        if verdicts and (self.unread or self.unstated or self.argument.guessed):
+            verdicts.append(Outcome.HELD)
         is_astray = any(each.verdict is Outcome.REFUTED for each in self.goals)
         return Outcome.worst([*verdicts, *[Outcome.UNDECIDED] * is_astray])
 
@@ -97,6 +115,11 @@ class CheckedClaim:
     @property
     def checked(self) -> int:
         return sum(each.finding is not None for each in self.relations)
+
+    @property
+    def checkable(self) -> int:
+        """All but the definitions, the stated hypotheses and what was only mentioned."""
+        return len(self.steps) + len(self.goals) + len(self.unread) + len(self.unstated)
 
 
 @dataclass(frozen=True)

@@ -128,7 +128,8 @@ def _finished(source: Source, arguments: list[Argument] | Refusal, bench: Bench,
     if isinstance(arguments, Refusal):
         return CheckedFile(source.name, error=arguments.of(source.name))
     weighed = (charity.weighed(each, bench) for each in arguments)
-    claims = (with_proofs(each, bench) if bench.proves else each for each in weighed)
+    # Beside a relation that was passed over, a proof would vouch for more than it shows.
+    claims = (with_proofs(x, bench) if bench.proves and not (x.unread or x.unstated) else x for x in weighed)
     return CheckedFile(source.name, tuple(_explained(each, bench, hints) for each in claims))
 
 
@@ -150,9 +151,16 @@ def _asked(step: Checked, bench: Bench, repairing: bool) -> dict[str, Callable[[
     failure, test = step.counterexample, step.item.test
     if not (failure and test and step.finding):
         return {}
-    claim = step.finding.claim
+    claim, written = step.finding.claim, step.item.understood
+    # A rounded equation is judged as a distance, but its author wants to see its sides.
+    is_rounded = step.item.note == "as rounded"
+    sides = (
+        [test.context.evaluated(x) for x in written.args if x.args]
+        if is_rounded and written is not None
+        else []
+    )
     waits: dict[str, Callable[[], Any]] = {
-        "values": bench.ask(("values", claim), Task(partial(values_of, claim, failure), lambda _: ()))
+        "values": bench.ask(("values", claim), Task(partial(values_of, claim, failure, sides), lambda _: ()))
     }
     if repairing and step.item.understood == test.statement:
         work = partial(repair_of, claim, test.statement, failure, bench.seed, bench.effort)

@@ -194,7 +194,7 @@ def _hedged(where: Occurrence) -> str:
 
 def _unsure(where: Occurrence, links: Sequence[Relation], statement: Term, context: Context) -> str:
     quoted = where.around.quoted(where.sentence.written)
-    if shapes.is_an_identity(statement) and len(links) > 1:
+    if shapes.is_an_identity(statement) and (len(links) > 1 or where.cue is Cue.SINCE):
         return _hedged(where)
     premises = [*(each.term for each in context.premises), *context.perhaps]
     if loose := shapes.loose_parameters(statement, premises):
@@ -270,6 +270,13 @@ def _doubts(where: Occurrence, relation: Relation, statement: Term, context: Con
         yield (
             "Here the subscript of μ̂ counts rounds. For the mean of n pulls of "
             "one arm, write “Setting: samples”."
+        )
+    if chosen in statement.variables and (
+        counts := [v for v in statement.variables if v.name in ("n", "m", "N")]
+    ):
+        yield (
+            f"Nothing ties {counts[0]} to the number of pulls. For a fixed number "
+            "from one arm, write “Setting: samples”."
         )
     if shapes.averages_nothing(statement) or (
         shapes.is_on_a_trajectory(statement) and lexicon.DRAWN.search(where.around.words)

@@ -80,7 +80,9 @@ def add(draft: Draft, where: Occurrence, relation: Relation) -> None:
     new = Premise(
         draft.scope.for_all(statement), where.place(relation), fixes=fixes, is_condition=not is_value
     )
-    is_testable = previous and (draft.context.events or not previous.term.type.random)
+    is_testable = (
+        previous and previous.term != new.term and (draft.context.events or not previous.term.type.random)
+    )
     if previous and is_testable and _carries_on(statement, previous.term, draft.context):
         test = _test(draft, where, relation, new, previous)
         verb = "the same as" if test.statement.label is Op.IFF else "enough for"

@@ -15,6 +15,7 @@ _LETTER = r"(?<![\\a-zA-Z]){}(?![a-zA-Z])"
 _OCCUPANCY = re.compile(r"d\^(?:\\pi|\{\\pi(?:_b|_\{b\})?\})")
 _BARE_AVERAGE = re.compile(r"(?:(?<=\bE)|(?<=\bE\})|(?<=Var)|(?<=Var\}))(?=\s*(?:\\left|\\[bB]igg?l?)?[\[(])")
 _AN_INDEX = re.compile(r"(?:(?<=^I_\d)|(?<=[\n,]I_\d)|(?<=(?:\n |, |d )I_\d)) ?(?==)")
+_REGRET = re.compile(r"(?<![\\a-zA-Z])R(?:_T|_\{T\}|\(T\))")
 _SAMPLES = re.compile(r"([B-DF-Z])_\{?1\}?\s*,.{0,20}dots\s*,?\s*\1_\{?([nmNM])\b")
 
 
@@ -26,6 +27,8 @@ def respell(words: str, marks: Marks) -> None:
     everything = " ".join(each.text.chars for each in found.values())
     # I_1 = ... is an index, and no row of the identity matrix.
     changes = [(_AN_INDEX, ":")]
+    if "regret" in words and "Regret" not in everything:
+        changes.append((_REGRET, r"\operatorname{Regret}(T)"))
     if "history" in words:
         # Only stationary policies are tried, and to them the history is the present state.
         changes.append((_HISTORY, "S"))

@@ -1,9 +1,10 @@
 """Relations that are assumed: hypotheses, and parameters that are set to a value."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
-from theorems.language import Equal, Term, Variable
+from theorems.language import Equal, Number, Term, Variable
 from theorems.language.operators import Op
 from verify.reading.argument import naming, shapes
 from verify.reading.argument.context import Context, Premise, Span
@@ -58,6 +59,23 @@ def fix(draft: Draft, where: Occurrence, relation: Relation) -> None:
     draft.context = draft.context.assuming(premise)
     draft.cases += [premise.term] * (where.cue is Cue.IF)
     draft.add(where, relation, Role.FIXING)
+
+
+def fix_solution(draft: Draft, where: Occurrence, chain: Sequence[Relation]) -> None:
+    """V(1) = 2 + 0.9 V(1) = 20 can be checked, whatever the model, by putting its solution in."""
+    name, value = chain[0].left, chain[-1].right
+    if len(chain) < 2 or name is None or value is None or chain[0].right is None or where.around.formal:
+        return
+    is_whole = isinstance(value, Number) and value.label.denominator == 1
+    if (
+        is_whole
+        and shapes.is_particular(name)
+        and name in chain[0].right.walk()
+        and all(x.sign == "=" for x in chain)
+    ):
+        draft.context = draft.context.assuming(
+            Premise(Equal(name, value), where.place(chain[-1]), fixes=name)
+        )
 
 
 def is_hypothesis(where: Occurrence, relation: Relation, context: Context, after_a_name: bool) -> bool:

@@ -14,10 +14,9 @@ _SUPPOSING = (Cue.ASSUME, Cue.ASSUMING, Cue.DEFINE, Cue.WHERE, Cue.SUCH_THAT, Cu
 _NAMING = (Cue.ASSUME, Cue.ASSUMING, Cue.DEFINE, Cue.WHERE, Cue.WRITE, Cue.CHOOSE)
 _WORDS_INSIDE = re.compile(r"\\(?:text\w*|mbox|mathrm)\{[^{}]*[a-z]{3}")
 _SCRIPTS = r"\}?(?:[\^_](?:\{[^{}]*\}|\\[a-z]+|[^\s{\\]))*\s*"
+_NAMED_STATE = r"(?:\d+|(?![STHK]\b)[A-Z][a-z]*|s_\{?\d\}?|\\(?:text|mathrm)\{\w+\})"
 _AT_A_NAMED_STATE = re.compile(
-    rf"(?<![a-zA-Z])(?:[VQJvqN]|mu){_SCRIPTS}\(\s*(?:\d+|[A-Z][a-z]*"
-    rf"|s_\{{?\d\}}?|\\(?:text|mathrm)\{{\w+\}})\s*[,)]"
-    rf"|(?<![a-zA-Z])[A-Za-z]{_SCRIPTS}\(\d+\)"
+    rf"(?<![a-zA-Z])(?:[VQJvq]{_SCRIPTS}\(\s*{_NAMED_STATE}\s*[,)]|(?:[A-Za-z]|mu){_SCRIPTS}\(\d+\))"
 )
 BERNOULLI = re.compile(r"(?:\\sim|~)\W*(?:\w+\{)?Ber\w*\}?\s*(?:(?:\\left)?\(([^()]*?)(?:\\right)?\))?")
 _COUNTS = ("M", "N", "L", "m", "i", "j")

@@ -59,6 +59,7 @@ class _Placer:
 
     def chain(self, chain: list[Relation]) -> None:
         condition = conditions.condition_in(self.draft, self.where, chain)
+        hypotheses.fix_solution(self.draft, self.where, chain)
         after_a_name = False
         for position, relation in enumerate(chain):
             try:
@@ -173,6 +174,17 @@ class _Placer:
             )
         elif self._is_tentative(links, looks_given):
             test = replace(test, tentative=not shapes.is_closed(draft.context.evaluated(test.statement)))
+        elif (
+            where.cue is Cue.SINCE
+            and not cues.CITING.match(where.clause.phrase)
+            and not shapes.is_an_identity(test.statement)
+            and not shapes.is_closed(test.statement)
+        ):
+            unsure = (
+                "This reason does not follow from what is assumed. If it is a "
+                "hypothesis, open it with “Assume”."
+            )
+            test = replace(test, unsure=unsure, is_value=False)
         if test.tentative or (test.unsure and looks_given):
             draft.context = replace(draft.context, perhaps=(*draft.context.perhaps[-10:], test.statement))
         if (
@@ -201,7 +213,10 @@ class _Placer:
         """Whether a failure would only show it to be a hypothesis."""
         where = self.where
         if where.cue is Cue.SINCE and not where.override:
-            return looks_given or not cues.CITING.match(where.clause.phrase)
+            # A would-be law is no hypothesis: an equation, or a bound with the same names on both sides.
+            sides = [set(side.variables) for side in (links[-1].left, links[-1].right) if side is not None]
+            is_a_law = links[-1].sign == "=" or (len(sides) == 2 and sides[1] and sides[1] <= sides[0])
+            return looks_given or not (is_a_law or cues.CITING.match(where.clause.phrase))
         if where.is_strict or where.cue in _DRAWING:
             return False
         # "..., and d(s, a) > 0" sets the scene, whatever d is made of.

@@ -26,6 +26,8 @@ from verify.reading.prose.sentences import Sentence, sentences_of
 _SETTINGS = {each.name: each for each in SETTINGS}
 _SIGN, _SUBSCRIPT = re.compile(r"=|\\[lg]eq?\b|[≤≥]"), re.compile(r"_\{[^{}]*\}")
 _OF_AN_MDP = {"mdp", "episodic", "generative"}
+# Only this far into its words does a text describe its own samples. Later it may be comparing.
+_OPENING = 200
 _NUMBERED = re.compile(r"(?i)\W*(?:problem|exercise|question|q|hw|homework)\W*\d")
 
 
@@ -235,6 +237,10 @@ class _Reader:
                     f"there is no assumption '{unknown[0]}': name one of {', '.join(sorted(standing))}",
                 )
             context = replace(context, without=tuple(dict.fromkeys([*context.without, *names])))
+        if around.setting == "samples" and not around.formal:
+            opening = around.words[:_OPENING]
+            denied = [name for name, words in lexicon.DENIALS.items() if words.search(opening)]
+            context = replace(context, without=(*context.without, *denied))
         if around.setting != "bandit":
             return context
         for directive in self._directives(section, "algorithm")[-1:]:

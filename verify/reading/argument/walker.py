@@ -80,6 +80,7 @@ class Walker:
         scopes.turn(said.words, draft, around)
         words = Words(draft, around, said, list(facts.stated_in(said.words, around.setting, around.source)))
         self.done |= {number for each in words.stated for number in each.marks}
+        words.releases()
         words.special_cases()
         clauses = clauses_of(said.words, around.relates, around.is_shown)
         hindsight.recue(clauses, said, around, is_solving=draft.wanted is not None)

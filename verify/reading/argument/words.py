@@ -8,7 +8,7 @@ from functools import reduce
 
 from theorems.language import IllTyped, Term, Variable
 from verify.reading.argument import chance, conditions, facts, shapes
-from verify.reading.argument.context import Doubt, Span
+from verify.reading.argument.context import Doubt, Premise, Span
 from verify.reading.argument.draft import Draft
 from verify.reading.argument.items import Item, Problem, Role
 from verify.reading.argument.occurrence import Said, Surroundings
@@ -175,6 +175,24 @@ class Words:
         if not self.around.relations_in(self.said.words[start:]):
             self._not_understood((), Span.CLAIM)
 
+    def releases(self) -> None:
+        """ "Now let π be any policy" takes back what was assumed of π."""
+        found = (
+            cues.ANEW.search(self.said.words)
+            if self.said.follows_a_step or self.draft.context.lapsed
+            else None
+        )
+        marks = MARK.findall(found[0]) if found else []
+        names = self._variables([_SIGN.split(self.around.source(int(each)))[0] for each in marks])
+
+        def kept(premises: tuple[Premise, ...]) -> tuple[Premise, ...]:
+            return tuple(
+                each for each in premises if each.declares or not names & set(each.term.variables[:1])
+            )
+
+        context = self.draft.context
+        self.draft.context = replace(context, premises=kept(context.premises), lapsed=kept(context.lapsed))
+
     def special_cases(self) -> None:
         words = self.said.words
         special = None if self.around.formal else lexicon.SPECIAL.search(words)
@@ -184,7 +202,8 @@ class Words:
             quoted = self.around.quoted(self.said.written)
             self.draft.context = self.draft.context.doubting(
                 Doubt(
-                    f"{quoted} may describe a special case. Write it as a hypothesis, in a formula.",
+                    f"{quoted} may describe a special case, or a law that is not supported. Write it "
+                    "as a hypothesis, in a formula.",
                     on_models=True,
                 )
             )

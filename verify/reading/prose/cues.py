@@ -183,6 +183,9 @@ SOME_CONSTANT = any_of(r"""
         |is some)(?: \w+){0,3}? constants?; for some(?= @)""")
 ASKS = any_of("how (?:many|large|small|big|long); find; determine")
 CITING = any_of("using; use; recalling; noting; the fact that; thanks to; in view of; (?:we|i) know")
+ANEW = any_of("""
+    let @ (?:now )?be (?:any|an arbitrary|arbitrary|a general|general);
+    (?:consider|take|let|allow) (?:any|an arbitrary|arbitrary|a general|general)(?: [a-z]+)? @""")
 EXISTS = any_of(r"there (?:is|are|exists?|must be)")
 ONLY_NECESSARY = any_of("implies; in particular; necessar\\w+; forces; at the very least; only if")
 EVERY = any_of(r"for (?:all|every|each|any); at (?:all|every|each); in every; over all")

@@ -283,3 +283,13 @@ ALGORITHMS = {
 SHARED = any_of("same; fixed; known; shares?; shared; only; both; common; unchanged; identical")
 DRAWN = any_of(r"(?:iid|i\.i\.d\.?|drawn|sampled|independently|comes?) from; importance \w+; off-policy")
 STEERED = any_of(r"upper.confidence\S*; index; indices; optimis\w+; chooses; picks; selects")
+
+# Words that deny a standing assumption of the samples.
+DENIALS = {
+    "independence": any_of(r"""
+        (?:not|n't)(?: necessarily| be)? (?:independent|iid); (?:are|be) (?:dependent|correlated);
+        markov chain; along (?:one|a|a single|the) trajectory"""),
+    "unit-range": any_of(
+        r"(?:not|n't)(?: necessarily| be)? bounded; unbounded; gaussian; normally distributed"
+    ),
+}
