@@ -92,5 +92,5 @@ def test_an_audit_tells_a_needed_assumption_from_an_idle_one(tmp_path):
     (theorem,) = json.loads(result.stdout)["results"]
     assert {each["name"]: each["status"] for each in theorem["assumptions"]} == {
         "x > 1": "needed",
-        "y > x": "open",
+        "y > x": "unneeded",
     }

@@ -76,8 +76,8 @@ WRONG = {
     ),
     "a hypothesis taken back": (
         3,
-        "Suppose $\\gamma \\le 1/2$. Then $$2\\gamma \\le 1.$$\nNow consider a general "
-        "$\\gamma$. Then\n$$4\\gamma^2 \\le 1.$$",
+        "Suppose $\\gamma \\le 1/2$. Then $$V^\\pi \\le 2R_{\\max}.$$\nNow consider a general "
+        "$\\gamma$. Then\n$$Q^\\pi \\le 2R_{\\max}.$$",
     ),
     "a count at the horizon": (1, "So $$\\sum_a \\Delta_a E[N_a(T)] \\le T \\min_a \\Delta_a.$$"),
     "arithmetic": (1, "In all, $0.1 + 0.2 = 0.4$."),
@@ -146,6 +146,11 @@ def test_a_claim_with_a_relation_passed_over_is_not_proved():
     text = "Setting: algebra\n\nSo $1 \\heartsuit 2 = 3$, and $$1 + 1 = 2.$$"
     (claim,) = verify.check(text, effort="quick").claims
     assert (claim.verdict, claim.checked, claim.checkable) == ("held", 1, 2)
+
+
+@pytest.mark.parametrize(("value", "verdict"), [(20, "held"), (25, "refuted")])
+def test_the_solution_of_an_example_is_put_into_its_equation(value, verdict):
+    assert checked(f"State 1 gives $V^*(1) = 2 + 0.9 V^*(1) = {value}$.").verdict == verdict
 
 
 def test_a_comment_overrides_the_reading():

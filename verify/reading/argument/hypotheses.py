@@ -28,7 +28,9 @@ def is_fixing(where: Occurrence, relation: Relation, context: Context) -> bool:
         return False
     is_number = shapes.is_closed(context.evaluated(right))
     if not isinstance(left, Variable) or left.type.random or left in right.variables:
-        is_new = is_supposed or not shapes.is_closed(context.evaluated(left))
+        # An entry may be given a second value, in another case or after another sweep.
+        is_entry = left.label is Op.ENTRY and left not in right.walk()
+        is_new = is_supposed or is_entry or not shapes.is_closed(context.evaluated(left))
         return shapes.is_particular(left) and is_number and is_new and not where.around.formal
     if not is_number and (not shapes.is_tuned(left) or right.type.random or shapes.is_derived(right)):
         return False
@@ -54,7 +56,8 @@ def fix(draft: Draft, where: Occurrence, relation: Relation) -> None:
     name = draft.context.evaluated(relation.left)
     if isinstance(relation.left, Variable) or shapes.is_closed(name):
         name = relation.left
-    span = where.span if naming.is_supposed(where) else Span.CLAIM
+    in_force = min((each.span for each in draft.context.premises if not each.declares), default=Span.CLAIM)
+    span = where.span if naming.is_supposed(where) else in_force if shapes.is_particular(name) else Span.CLAIM
     premise = Premise(Equal(name, relation.right), where.place(relation), span, fixes=name)
     draft.context = draft.context.assuming(premise)
     draft.cases += [premise.term] * (where.cue is Cue.IF)

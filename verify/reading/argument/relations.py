@@ -74,6 +74,11 @@ class _Placer:
         draft, where, relation = self.draft, self.where, links[-1]
         if self._is_example(relation):
             draft.add(where, relation, Role.UNREAD, assertions.AN_EXAMPLE, understood=None)
+            # Whatever value it had before is out of date.
+            kept = (
+                each for each in draft.context.premises if each.fixes is None or each.fixes != relation.left
+            )
+            draft.context = replace(draft.context, premises=tuple(kept))
         elif relation.form is Form.UNREADABLE:
             assert relation.problem
             self._unread(relation, relation.problem)

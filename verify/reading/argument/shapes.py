@@ -47,7 +47,7 @@ def is_particular(term: Term) -> bool:
     """Whether it speaks of state 0 or arm 2, and so of an example."""
     return any(
         part.label is Op.ENTRY
-        and isinstance(part.args[1], Number)
+        and not part.args[1].variables
         and part.args[0].type.axes[0].name in ("states", "actions", "arms")
         for part in term.walk()
     )
