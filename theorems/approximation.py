@@ -29,7 +29,7 @@ Phi, nu = Variable("Phi", REAL.over(States, Features), r"\Phi"), Variable("nu", 
 WITH_WEIGHTS = MDP.extended(*distributions("weights", "state", nu))
 
 
-@symbol(r"\Pi", twin=numerics.projection)
+@symbol(r"\Pi")
 def projection(Phi: Term, nu: Term) -> Term:
     """Onto the span of the features, in the norm that ν weights."""
     j = index("j", Features)
@@ -60,6 +60,7 @@ LINEAR_TD = Result(
             on_policy_features,
             words="Π projects onto the features Φ, in the norm that ν weights.",
             tight_when="The constants are among the features.",
+            twins=(Twin(Pi, numerics.projection, (Phi, nu)),),
         ),
         Claim(
             "fixed-point",

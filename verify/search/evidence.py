@@ -60,7 +60,8 @@ class Evidence:
         self.tries += spot.batch.count
         self.undefined += len(undefined)
         if len(undefined) and not self.undefined_at:
-            self.undefined_at = spot.row(undefined[0])
+            # With plain numbers, it is least likely that rounding alone took the value away.
+            self.undefined_at = spot.row(undefined[_count_of_corners(spot.batch.take(undefined)).argmax()])
         if not judged.any():
             return
         how = "" if not problem.experiment.supplies else ", simulated" if is_drawn else ", enumerated"
