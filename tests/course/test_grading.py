@@ -90,6 +90,13 @@ def test_a_bad_submission_is_reported_and_has_no_grade(hw, handed_in, grade, spo
     assert rows_of(hw / "marks/review.csv")[0]["item"] == "1002/sheet"
 
 
+def test_a_name_in_place_of_the_id_is_not_a_neighbours_sheet(handed_in, grade):
+    path = handed_in / "1001.md"
+    path.write_text(path.read_text("utf-8").replace("`1001` ", ""), "utf-8")
+
+    assert outcome(grade(handed_in)["1001"]) == (8, False, [])
+
+
 def test_a_zip_with_the_platforms_names_is_read_in_place(hw, grade, tmp_path):
     with zipfile.ZipFile(tmp_path / "all.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.write(hw / "key/1001.md", "onestudent_LATE_1001_555_1002.md")

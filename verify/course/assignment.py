@@ -118,8 +118,9 @@ def load(folder: Path) -> Assignment:
             raise CourseError(f"{found}: use the version that made it, or a later one.")
         bank = {name: _problem(each) for name, each in data["problems"].items()}
         assignment = Assignment(Rules(**data["rules"]), data["secret"], bank, data["roster"], data["sheets"])
-        for each in assignment.students:
-            assignment.problems_of(each)
+        dealt = [problem for each in assignment.students for problem in assignment.problems_of(each)]
+        # Whatever cannot be read must show now, and not halfway through the class.
+        _ = [(each.shown.claim, each.intact.claim) for each in dealt]
     except CourseError:
         raise
     except (ValueError, KeyError, TypeError, AttributeError) as error:

@@ -153,8 +153,10 @@ def _sheets(
 
 def _is_anothers(assignment: Assignment, student: Student, sheet: Sheet) -> bool:
     """By its header, or else by a problem that states one of the class's other claims."""
-    own = {"student": student.id, "sheet": assignment.code_of(student)}
-    if any(text.casefold() != own[name].casefold() for name, text in sheet.header.items()):
+    code, named = assignment.code_of(student), sheet.header.get("student", student.id)
+    if sheet.header.get("sheet", code).lower() != code or (
+        named != student.id and named in assignment.sheets
+    ):
         return True
     for number, problem in enumerate(assignment.problems_of(student), 1):
         above = _letters("".join(sheet.sections.get(number, Section()).above))

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from functools import reduce
 
 from theorems.claim import Assumption, Claim
-from theorems.language import Equal, ForAll, IllTyped, Implies, Max, Number, Term, Variable, oo
+from theorems.language import Equal, ForAll, IllTyped, Implies, Number, Term, Variable, oo
 from theorems.language.binders import Reduce
 from theorems.language.operators import AVERAGES, RELATIONS, Op
 from theorems.language.symbols import Call
 from theorems.vocabulary import norms
+from verify.course.comparing import demands, flipped, same
 from verify.course.errors import Unread
 from verify.course.marks import Mark
 from verify.course.statements import Statement, conjuncts, own_conditions, relations_in, unquantified
@@ -29,8 +30,6 @@ _IN_WORDS = {
     "fixed-n": r"fixed[- ]n\b|\bn is fixed",
     "nonanticipation": r"non-?anticipat\w*",
 }
-_MIRRORED = {Op.LE: Op.GE, Op.LT: Op.GT, Op.GE: Op.LE, Op.GT: Op.LT, Op.EQ: Op.EQ}
-_OPPOSITE = {Op.LE: Op.GT, Op.LT: Op.GE, Op.GE: Op.LT, Op.GT: Op.LE}
 
 
 @dataclass(frozen=True)
@@ -117,7 +116,7 @@ class Examiner:
                 1, f"It held, but what it assumes of {new[0]} may be half the theorem.", in_doubt=True
             )
         if mark is None:
-            return Mark(1, f"It held, and is within a factor of {self.factor:g} of the intact theorem.")
+            return Mark(1, "It held, and is as good as the intact theorem, or close enough to it.")
         used = {v for term in (repair.conclusion, *repair.added) for v in term.variables}
         # With a name that the intact theorem lacks, it may cover that theorem at one value of the name.
         is_apart = any(v not in intact.variables and v.type.axes for v in used)
@@ -134,7 +133,7 @@ class Examiner:
         is_alike = (
             set(own_conditions(claim)) == set(own_conditions(intact)) and claim.without == intact.without
         )
-        if not (is_alike and own.label is theirs.label is Op.LE and _same(own.args[0], theirs.args[0])):
+        if not (is_alike and own.label is theirs.label is Op.LE and same(own.args[0], theirs.args[0])):
             return False
         if own.args[0].label is Op.PROBABILITY or not set(own.variables) <= set(intact.variables):
             return False
@@ -209,63 +208,16 @@ class Examiner:
     def _weaker(self, conclusion: Term) -> Mark | None:
         incomparable = Mark(WEAKER, "It held, but could not be compared with the intact theorem.", True)
         theirs = unquantified(self.intact.claim.conclusion)[1]
-        own = _facing(unquantified(conclusion)[1], theirs)
-        demands = list(self._demands(own, theirs))
-        for demand, is_sure in demands:
+        own, shown = (unquantified(each)[1] for each in (conclusion, self.shown.claim.conclusion))
+        demanded = list(demands(own, theirs, shown, Number(str(self.factor))))
+        for demand, is_sure in demanded:
             found = None if demand.args[0] == demand.args[1] else self._where_intact(demand)
             if found and found.counterexample and is_sure:
                 reason = f"It held, but is weaker than {theirs} by more than a factor of {self.factor:g}."
                 return Mark(WEAKER, reason)
             if found and not _stood(found):
                 return incomparable
-        return None if demands else incomparable
-
-    def _demands(self, own: Term, theirs: Term) -> Iterator[tuple[Term, bool]]:
-        """What must hold for full marks, and whether failing it surely shows a weaker theorem."""
-        own = _as_failure(own, theirs)
-        (subject, bound), (their_subject, their_bound) = own.args, theirs.args
-        if _is_upper(own) and their_subject.label is norms.vector_sup_norm and subject.label is Op.ABS:
-            # A bound on each entry is a bound on the largest.
-            indices = tuple(v for v in subject.variables if v.type.within and v not in bound.variables)
-            subject = Max(indices, subject) if indices else subject
-        if subject.type.axes != their_subject.type.axes:
-            return
-        if theirs.label is Op.EQ:
-            is_same = subject == their_subject
-            yield from [(Equal(subject, their_subject), False)] * (own.label is Op.EQ)
-            yield from [(Equal(Number(0), Number(1)), True)] * (own.label is not Op.EQ and is_same)
-            return
-        if own.label is not Op.EQ and _is_upper(own) != _is_upper(theirs):
-            return
-        if subject.label is Op.PROBABILITY and their_subject.label is Op.PROBABILITY:
-            (frame, event), (their_frame, their_event) = _framed(subject), _framed(their_subject)
-            if frame != their_frame or event.args[1:] != event.args[-1:] or event.args[-1].type.random:
-                if subject != their_subject:
-                    return
-            elif _is_upper(event) == _is_upper(their_event) and _same(event.args[0], their_event.args[0]):
-                # A radius is the weaker the further out it lies, like a bound on what it is compared with.
-                is_outer = _is_upper(event) != _is_upper(theirs)
-                yield self._within(event.args[1], their_event.args[1], is_outer), True
-            else:
-                return
-        elif not _same(subject, their_subject):
-            is_shown = _same(subject, unquantified(self.shown.claim.conclusion)[1].args[0])
-            if _is_upper(theirs) and not subject.type.axes and is_shown:
-                yield their_subject <= subject, False
-            elif _is_upper(theirs) and not subject.type.axes:
-                # As when both sides were multiplied by 1 - γ.
-                yield their_subject * bound <= self.factor * their_bound * subject, False
-                return
-            else:
-                yield Equal(subject, their_subject), False
-        yield self._within(bound, their_bound, _is_upper(theirs)), True
-
-    def _within(self, own: Term, theirs: Term, is_upper: bool) -> Term:
-        if own == theirs:
-            return Equal(own, theirs)
-        if is_upper:
-            return own <= theirs + (Number(str(self.factor)) - 1) * abs(theirs)
-        return own >= theirs - (1 - 1 / Number(str(self.factor))) * abs(theirs)
+        return None if demanded else incomparable
 
 
 def _stood(found: Finding) -> bool:
@@ -281,12 +233,8 @@ def _as_intact_has_it(condition: Term, intact: Claim) -> Term:
     forms = [condition]
     with suppress(IllTyped):
         forms.append(relation.func(*(tables.get(side, side) for side in relation.args)))
-    forms += [_flipped(each) for each in forms if each.label in RELATIONS]
+    forms += [flipped(each) for each in forms if each.label in RELATIONS]
     return next((each for each in forms if each in (*intact.conditions, *own_conditions(intact))), condition)
-
-
-def _flipped(relation: Term) -> Term:
-    return relation.build(_MIRRORED[relation.label], *relation.args[::-1])
 
 
 def _without_new_names(repair: Repair, intact: Claim) -> Repair:
@@ -328,43 +276,3 @@ def _emptied(claim: Claim, quantities: set[Term]) -> Claim | None:
         for each in claim.assumptions
     ]
     return replace(claim, conclusion=claim.conclusion.substitute(blank), assumptions=tuple(assumed))
-
-
-def _is_upper(relation: Term) -> bool:
-    return relation.label in (Op.LE, Op.LT)
-
-
-def _facing(own: Term, theirs: Term) -> Term:
-    """With the quantity on the left, as the intact theorem has it."""
-    parts = set(theirs.args[0].walk())
-    left, right = own.args
-    if len(parts.intersection(right.walk())) <= len(parts.intersection(left.walk())):
-        return own
-    return _flipped(own)
-
-
-def _framed(chance: Term) -> tuple[list[Term], Term]:
-    """The quantifiers of an event, and what they govern."""
-    frame, event = list[Term](), chance.args[0]
-    while isinstance(event, Reduce):
-        frame, event = [*frame, event.func(*event.args[:-1], Equal(0, 0))], event.body
-    return frame, event
-
-
-def _as_failure(own: Term, theirs: Term) -> Term:
-    """Pr(x ≤ c) ≥ 1 - δ as Pr(x > c) ≤ δ, if the intact theorem is written that way."""
-    chance, level = own.args
-    if chance.label is not Op.PROBABILITY or _is_upper(own) or not _is_upper(theirs):
-        return own
-    event = chance.args[0]
-    if event.label not in _OPPOSITE:
-        return own
-    return chance.func(event.build(_OPPOSITE[event.label], *event.args)) <= 1 - level
-
-
-def _same(one: Term, other: Term) -> bool:
-    """The same quantity, though a distance may be written from either end."""
-    is_distance = one.label is Op.ABS or getattr(one.label, "__module__", "") == norms.__name__
-    if is_distance and one.label == other.label and len(one.args) == 1 and one.args[0].label is Op.SUBTRACT:
-        return other.args[0] in (one.args[0], one.args[0].args[1] - one.args[0].args[0])
-    return one == other

@@ -69,7 +69,9 @@ def _stated(relation: Relation, text: str) -> Term:
         readings = f"{relation.statement} or {relation.alternatives[0]}"
         raise Unread(f"“{excerpt(text)}” can mean {readings}: add brackets")
     is_plain = not (relation.given or relation.remark) and relation.level is None
-    if relation.form is not Form.STATEMENT or relation.statement is None or not is_plain:
+    # The reader takes π = greedy(Q) for a declaration, and its statement is that equation.
+    is_stated = relation.form in (Form.STATEMENT, Form.DECLARATION)
+    if not (is_stated and is_plain) or relation.statement is None:
         raise Unread(f"“{excerpt(text)}” is more than a formula in the statement's own symbols")
     free = tuple(v for v in relation.for_all if v in relation.statement.variables)
     if free and relation.statement.label is Fold.ANY:
