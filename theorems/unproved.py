@@ -40,7 +40,6 @@ _LACKING = {
         "sublinear-regret",
         "bonus-sum",
         "plug-in-loss",
-        "plug-in-value-error",
         "sample-complexity",
         "change-of-measure",
     ),

@@ -1,6 +1,6 @@
 """Comparing expectations by what happens on each outcome."""
 
-from verify.proof.context import Context
+from verify.proof.context import Context, is_ground
 from verify.proof.facts import COMPARISONS, follows
 from verify.proof.induction import after
 from verify.proof.kernel.algebra import (
@@ -27,7 +27,7 @@ from verify.proof.kernel.binding import (
 )
 from verify.proof.kernel.nodes import Node
 from verify.proof.kernel.rules import Theorem
-from verify.proof.scalars import outermost
+from verify.proof.scalars import by_arithmetic, outermost
 from verify.proof.tails import counted, event_in
 
 
@@ -39,10 +39,19 @@ def on_every_outcome(context: Context, goal: Node, effort: int) -> Theorem | Non
     for part in outermost(pointwise):
         if part.kind == "all" and part.bound[0].label.sort:
             inner.learn(counted(context, part))
-    if not (found := inner.show(COMPARISONS[goal.kind](pointwise), effort)):
+    statement = COMPARISONS[goal.kind](pointwise)
+    if not (found := _by_events_alone(inner, statement) or inner.show(statement, effort)):
         return None
     averaged = context.attempt.because("it holds on every outcome", context.kernel.average(found))
     return averaged if averaged.statement is goal else after(context, goal, averaged, "")
+
+
+def _by_events_alone(context: Context, statement: Node) -> Theorem | None:
+    """Events are often included in each other by what has just been shown of their sides."""
+    parts = {part for part in outermost(statement) if part.kind in ("max", "sum", "entry")}
+    ground = [each for said, each in context.theorems.items() if is_ground(said) and said.kind != "and"]
+    near = [each for each in ground if not parts.isdisjoint(outermost(each.statement))]
+    return by_arithmetic(context, statement, [*near, *context.about(statement)]) if near else None
 
 
 def _without_means(x: Node) -> Node:

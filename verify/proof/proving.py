@@ -137,6 +137,7 @@ def _establish(context: Context, term: Term, meaning: Meaning) -> Theorem | None
 
 
 def _learn(context: Context, theorem: Theorem, reason: str = "") -> None:
-    context.theorems.setdefault(theorem.statement, theorem)
+    for part in theorem.statement.args if theorem.statement.kind == "and" else [theorem.statement]:
+        context.theorems.setdefault(part, follows(part, theorem))
     statement, equivalences = unfolded(context, theorem.statement)
     context.learn(follows(statement, theorem, *equivalences), reason)

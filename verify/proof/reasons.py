@@ -47,7 +47,7 @@ def reason_for(attempt: Attempt, line: Theorem, earlier: Sequence[Theorem]) -> s
         for part in below(line.arguments[2].statement if line.rule == "arithmetic" else line.statement)
         if part.kind == "abs"
     }
-    if len(sizes) > 2 and set(found) <= set(_PLAIN[1:]):
+    if len(sizes) > 2:
         found.append("triangle inequality")
     found = list(dict.fromkeys(found))
     telling = [each for each in found if each not in _PLAIN and each != "the induction hypothesis"]

@@ -6,6 +6,7 @@ on, the cheapest first. Linear arithmetic then decides whether the bounds found 
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
@@ -81,7 +82,8 @@ class Search:
             self.level = level
             while self.queue and self.queue[0][0] <= level and has_room():
                 cost, _, task = heappop(self.queue)
-                task(cost)
+                with suppress(Refused):
+                    task(cost)
                 if not (self.queue and self.queue[0][0] <= level):
                     self._guess()
             is_last = level == depth or not self.queue or not has_room()

@@ -19,7 +19,7 @@ from verify.proof.kernel.algebra import (
     scaled,
 )
 from verify.proof.kernel.binding import between, ends, opened
-from verify.proof.kernel.nodes import Node
+from verify.proof.kernel.nodes import Node, Refused
 from verify.proof.kernel.rules import maximiser
 from verify.proof.matching import Layer
 
@@ -113,7 +113,10 @@ class Signs:
             for trigger, values, _ in self.index.matches(product.args):
                 if wildcards_in(trigger.fact.statement) != wildcards_in(*values):
                     continue
-                fact = trigger.fact.at(values)
+                try:
+                    fact = trigger.fact.at(values)
+                except Refused:
+                    continue
                 for sign in (1, -1) if fact.statement.kind == "zero" else (1,):
                     spare = constant_in(minus(x, scaled(sign, fact.number)))
                     if spare is not None and spare >= 0 and all(map(is_scalar, fact.guards)):

@@ -103,6 +103,8 @@ def _order(new: Node) -> tuple[int, int]:
             shape = 0
         elif new.kind in ("entry", "iterate"):
             shape = shapes[0]
+        elif new.kind == "range" or (new.kind == "power" and new.args[1].free):
+            shape = hash((own, shapes[new.kind == "range"]))
         elif new.kind == "call":
             shape = hash((own, *[arg.order[0] for arg in new.args if arg.kind == "table"]))
         else:
