@@ -119,6 +119,17 @@ def main() -> None:
 
 
 @main.command()
+def coverage() -> None:
+    """The other side: every result that is not listed as unproved must be proved."""
+    parts = provable_parts()
+    missed = [each for each in parts if not prove(each)]
+    for each in missed:
+        click.echo(f"not proved: {each.conclusion}")
+    click.echo(f"{len(parts) - len(missed)} of {len(parts)} parts were proved")
+    raise SystemExit(bool(missed))
+
+
+@main.command()
 def catalogue() -> None:
     _offer(known_false())
 
