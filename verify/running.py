@@ -1,6 +1,7 @@
 """Judging and auditing entries of the catalogue."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -45,7 +46,8 @@ def run(
     budget = effort_named(effort)
     tasks = [(entry.id, task) for entry in chosen for task in _tasks(entry, seed, budget)]
     axioms = [] if entries else list(AXIOMS.values())
-    tasks += [("axioms", _judging(each, seed, budget.share(len(axioms)), thorough=False)) for each in axioms]
+    brief = replace(budget.share(len(AXIOMS)), is_brief=True)
+    tasks += [("axioms", _judging(each, seed, brief, thorough=False)) for each in axioms]
 
     answers: dict[int, Any] = {}
     for position, answer in completed([task for _, task in tasks], jobs, budget.guard_seconds):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from theorems.axioms import AXIOMS, BUILT_IN
-from theorems.claim import By, Claim, by
+from theorems.claim import Assumption, By, Claim, by
 from verify.proof.account import Account, Line
 from verify.proof.kernel.nodes import Refused
 from verify.proof.kernel.rules import Kernel, Proof, Theorem
@@ -42,9 +42,15 @@ def account_of(claim: Claim, earlier: Sequence[Claim] = ()) -> Account | None:
         _lines(found),
         tuple((lemma, _lines(each)) for lemma, each in cited.items()),
         tuple(axiom for name, axiom in AXIOMS.items() if name in axioms),
-        tuple(dict.fromkeys(each.name for each in claim.in_force if each.name in found.proof.assumptions)),
+        tuple(dict.fromkeys(each.name for each in claim.in_force if _is_used(each, found.proof))),
         inferences,
     )
+
+
+def _is_used(assumption: Assumption, proof: Proof) -> bool:
+    """One that gives the symbols their meaning, such as `markov`, is used by every proof."""
+    is_separable = assumption.conditions or assumption.name in MAY_BE_DROPPED
+    return assumption.name in proof.assumptions or not is_separable
 
 
 def following(claim: Claim, earlier: Sequence[Claim]) -> Claim:

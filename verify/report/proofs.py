@@ -65,7 +65,7 @@ def axioms_section(axioms: Sequence[Finding]) -> Section:
             [(found.claim.name, Quiet((": ", Prose(found.claim.words)))), statement, Badge(found.verdict)]
         )
     lead = (
-        "Every proof rests on these alone, and on z3 for the arithmetic of real numbers. "
+        "Every proof rests on these, on the definitions of its symbols, and on z3 for arithmetic. "
         "They are not proved, but they are attacked like any other claim."
     )
     blocks: list[Block] = [Paragraph(lead, "lead"), Table(("Axiom", "Statement", "Verdict"), rows, "proof")]
