@@ -1,4 +1,4 @@
-"""Damage the example documents at random, and read each: `python -m benchmarks.documents [SECONDS] [FILE...]`.
+"""Damage documents at random, and read each: `python -m benchmarks.documents [SECONDS] [FILE...]`.
 
 A document may be refused. Any other exception, or a read of more than two seconds, is printed with its seed.
 """
