@@ -17,6 +17,7 @@ from verify.course.counterexamples import mark_counterexample
 from verify.course.flaws import Flaw, Spoiled, spoiled
 from verify.course.instances import blanks, lines_of, tested
 from verify.course.questions import Checklist, checklist_of
+from verify.course.repairs import Examiner
 from verify.course.statements import Statement, conjuncts, own_conditions, statement_of, unquantified
 from verify.effort import Effort
 from verify.findings import Finding, Method, Verdict
@@ -57,12 +58,12 @@ class Problem:
         return f"{re.sub(r'[^A-Za-z0-9]+', '-', self.theorem)}-{digest[:5]}"
 
     @property
-    def repair(self) -> tuple[list[str], str]:
+    def repair(self) -> tuple[str, str]:
         """The assumptions to add, and the new conclusion if it needs one."""
         shown, intact = self.shown, self.intact
         added = [f"${each}$" for each in intact.assumptions if each not in shown.assumptions]
         added += [name for name in shown.without if name not in intact.without]
-        return added, f"${intact.conclusion}$" * (intact.conclusion != shown.conclusion)
+        return "; ".join(added), f"${intact.conclusion}$" * (intact.conclusion != shown.conclusion)
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,9 @@ def _problems(candidate: Candidate, seed: int, effort: Effort) -> list[Problem]:
         draws = [failure.values.get(name, 1) for name in ("n", "T")]
         if _is_by_hand(numbers, draws) and mark_counterexample(text, shown).share == 1:
             asked, difficulty = checklist_of(shown.claim), len(numbers) + _length(shown) // 10
-            found.append(Problem(result.id, result.title, shown, intact, asked, flaw, text, difficulty))
+            problem = Problem(result.id, result.title, shown, intact, asked, flaw, text, difficulty)
+            mended = Examiner(shown, intact, 1, seed, effort).mark(*problem.repair)
+            found += [problem] * (mended.share == 1 and not mended.in_doubt)
         if len(found) > _FLAWS_A_THEOREM:
             break
     return found

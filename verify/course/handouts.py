@@ -68,7 +68,7 @@ def key_of(problem: Problem) -> dict[str, str]:
         return {VERDICT: "true", **checklist}
     added, conclusion = problem.repair
     refuted = {VERDICT: "false", COUNTEREXAMPLE: problem.counterexample}
-    return {**refuted, ADDED: "; ".join(added), CONCLUSION: conclusion, **checklist}
+    return {**refuted, ADDED: added, CONCLUSION: conclusion, **checklist}
 
 
 def _as_text(text: str) -> str:
