@@ -121,6 +121,12 @@ def test_a_step_that_no_instance_can_refute_is_qualitative(text):
     assert [each.form for each in read(text, SCOPE).relations] == [Form.QUALITATIVE]
 
 
+def test_quantifiers_are_never_swapped():
+    (relation,) = read(r"\exists s: \forall a: r(s,a) \le 1", Scope("mdp")).relations
+
+    assert relation.form is Form.QUALITATIVE
+
+
 def test_a_rounded_decimal_keeps_its_places():
     (relation,) = read(r"\log 25 \approx 3.219", SCOPE).relations
 

@@ -73,6 +73,9 @@ def conditions_of(tails: list[tuple[Token, list[Token]]], scope: Scope) -> Condi
             continue
         done, variables = _introduced(parse(trimmed(tokens), key), found.scope, key.text != "if")
         found = replace(found, scope=done.scope, names=found.names + done.names)
+        if key.text != "some" and found.some and variables:
+            hint = r"write it with \max and \min, whose order is plain"
+            raise Qualitative("'for all' after 'for some' is not checked", key, hint)
         if key.text != "some":
             found = replace(found, for_all=found.for_all + variables, given=found.given + done.conditions)
         elif all(each.type.within for each in variables) and not found.for_all:
