@@ -39,7 +39,6 @@ def mean(xs):
         (E(span(X)), lambda xs: max(xs) - min(xs)),
         (Pr(ForAll(i, X[i] < 1)), lambda xs: max(xs) < 1),
     ],
-    ids=str,
 )
 def test_a_fold_by_counts(term, by_hand):
     found = exactly(term, SAMPLES, experiment="counts", n=4, **law(list(THREE), list(THREE.values())))
@@ -103,7 +102,6 @@ def test_rewards_and_next_states_together():
 @pytest.mark.parametrize(
     ("term", "expected"),
     [(E(n), F(7, 4)), (E(Sum(i, X[i])), F(7, 8)), (E(Sum(i, mu)), F(7, 8)), (E(mu_hat), F(2, 3))],
-    ids=str,
 )
 def test_stopping_at_the_first_success(term, expected):
     # The runs are 1, 01, 001 and 000, with chances 1/2, 1/4, 1/8 and 1/8.
