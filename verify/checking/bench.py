@@ -1,7 +1,7 @@
 """The judge, behind a queue of workers and a memory of what it has said."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -9,7 +9,7 @@ from theorems.claim import Claim
 from verify.effort import Effort
 from verify.findings import Finding, Verdict
 from verify.judging import judge
-from verify.proof.verdicts import has_proof
+from verify.proof.verdicts import with_proof
 from verify.workers import Start, Task
 
 Answer = TypeVar("Answer")
@@ -23,10 +23,10 @@ def finding_of(claim: Claim, seed: int, effort: Effort, thorough: bool = False) 
 def _with_shortcuts(claim: Claim, seed: int, effort: Effort) -> Finding:
     """Most wrong steps fall to a short search, and a step that has a proof needs no long one."""
     early = finding_of(claim, seed, effort.share(_SHARE_FOR_A_FIRST_LOOK))
-    if early.verdict is Verdict.REFUTED or not claim.variables:
-        return early
-    is_provable = early.verdict is Verdict.HELD and not early.undefined and has_proof(claim)
-    return early if is_provable else finding_of(claim, seed, effort)
+    if early.verdict is Verdict.HELD and (proof := with_proof(early).proof):
+        # Its verdict is raised later, if nothing around it was passed over.
+        return replace(early, proof=proof)
+    return early if early.counterexample else finding_of(claim, seed, effort)
 
 
 @dataclass

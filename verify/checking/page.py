@@ -214,7 +214,9 @@ def _closing(claim: CheckedClaim) -> Line:
         )
         said.append(f" Every step is proved{how or ', for all sizes and values'}.")
     elif claim.verdict is Outcome.HELD:
-        total = sum(each.finding.instances for each in claim.steps if each.finding and not each.finding.proof)
+        total = sum(
+            each.finding.instances for each in claim.steps if each.finding and each.verdict is Outcome.HELD
+        )
         said.append(
             f" No counterexample in {wording.counted(total, 'instance')}, which is evidence and not a proof."
         )

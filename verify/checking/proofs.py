@@ -36,5 +36,10 @@ def _in_order(findings: Sequence[Finding]) -> list[Finding]:
     done: list[Finding] = []
     for finding in findings:
         earlier = [each.claim for each in done if each.proof]
-        done.append(with_proof(finding, earlier) if len(done) - len(earlier) < _MOST_FAILURES else finding)
+        if finding.proof:
+            done.append(replace(finding, verdict=Verdict.PROVED))
+        else:
+            # It was tried on its own when it was judged.
+            may_help = earlier and len(done) - len(earlier) < _MOST_FAILURES
+            done.append(with_proof(finding, earlier) if may_help else finding)
     return done
