@@ -1,6 +1,6 @@
 """Judging and auditing entries of the catalogue."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -50,7 +50,9 @@ def run(
     tasks += [("axioms", _judging(each, seed, brief, thorough=False)) for each in axioms]
 
     answers: dict[int, Any] = {}
-    for position, answer in completed([task for _, task in tasks], jobs, budget.guard_seconds):
+    for position, answer in completed(
+        [task for _, task in tasks], jobs, budget.guard_seconds, _parts_of(chosen)
+    ):
         answers[position] = answer
         if progress:
             progress(len(answers), len(tasks), tasks[position][0])
@@ -60,6 +62,15 @@ def run(
     results = tuple(each for each in found if isinstance(each, ResultFinding))
     pitfalls = tuple(each for each in found if isinstance(each, PitfallFinding))
     return Findings(results, pitfalls, seed, effort, tuple(in_order))
+
+
+def _parts_of(entries: Sequence[Result | Pitfall]) -> list[object]:
+    """The claims that findings on these entries refer to, with their settings and assumptions."""
+    claims = list(AXIOMS.values())
+    for entry in entries:
+        claims += [entry.claim] if isinstance(entry, Pitfall) else [*entry.parts, *entry.near_misses]
+    assumed = [each for claim in claims for each in (*claim.assumptions, *claim.setting.assumptions)]
+    return [*claims, *(claim.setting for claim in claims), *assumed]
 
 
 def _judging(claim: Claim, seed: int, effort: Effort, thorough: bool, prove: bool = False) -> Task[Finding]:

@@ -23,7 +23,7 @@ from verify.search.builder import Builder
 from verify.search.sizes import Ladders
 from verify.search.violation import measure
 
-_FLOAT_INSTANCES, _EXACT_INSTANCES = 128, 2
+_FLOAT_INSTANCES, _EXACT_INSTANCES = 96, 1
 _MOST_OUTCOMES = 64
 _TOLERANCE, _NUDGE = 1e-8, 1e-14
 

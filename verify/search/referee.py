@@ -120,10 +120,9 @@ class Referee:
 
         # Zeros make a poor example of a tight bound, or of a series that diverges.
         shuns_zero = spot is self.evidence.undefined_at or spot is self.evidence.tightest
+        work = _SHRINKING_WORK // 3 if shuns_zero else _SHRINKING_WORK
         builder, ladders = self.builders[spot.problem], self._ladders[spot.problem]
-        for batch in reversed(
-            Shrinker(builder, ladders, kept, _SHRINKING_WORK, shuns_zero).shrink(spot.batch)
-        ):
+        for batch in reversed(Shrinker(builder, ladders, kept, work, shuns_zero).shrink(spot.batch)):
             instance = self.work_out(Spot(spot.problem, batch))
             if instance and accepts(instance):
                 return instance

@@ -68,9 +68,11 @@ class Shrinker:
         """Ever simpler instances, starting with the given one."""
         trail = [batch]
         # Plain numbers come first: a smaller size that needs awkward ones is no easier to check.
+        stuck_at: dict[object, int] = {}
         for phase in (self._round, self._smaller, self._simpler, self._smaller, self._simpler):
-            while self._work > 0 and (better := phase(trail[-1])):
+            while self._work > 0 and stuck_at.get(phase) != len(trail) and (better := phase(trail[-1])):
                 trail.append(better)
+            stuck_at[phase] = len(trail)
         return trail
 
     def _kept(self, candidates: Batch, to_beat: float) -> Batch | None:

@@ -45,7 +45,7 @@ class Ladders:
         return sizes | dict(self.problem.experiment.derived_sizes(sizes))
 
     def lower_rungs(self) -> "Ladders":
-        return Ladders(self.problem, {name: x[: len(x) // 2 + 1] for name, x in self.rungs.items()})
+        return Ladders(self.problem, {name: x[: len(x) * 2 // 5 + 1] for name, x in self.rungs.items()})
 
     def affordable(self, name: str, chosen: Sizes) -> tuple[int, ...]:
         """The rungs of one size that stay within the cost limit, given the sizes chosen so far."""
