@@ -43,6 +43,7 @@ def grade(
     lines = [
         pages.headline(found.papers),
         *unusual,
+        *pages.what_was_dropped(found.papers),
         f"Review:    {out / results.REVIEW}" + "  (fill in `mark`, and run this again)" * is_open,
         f"Upload:    {out / results.UPLOAD}" + "  (no grade yet for those who wait)" * is_open,
         f"Feedback:  {out / 'feedback'}",

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from random import Random
 
 from theorems.claim import Claim
@@ -16,7 +16,7 @@ from verify.course import typed
 from verify.course.counterexamples import mark_counterexample
 from verify.course.flaws import Flaw, Spoiled, spoiled
 from verify.course.instances import blanks, lines_of, tested
-from verify.course.questions import Checklist, checklist_of
+from verify.course.questions import Checklist, checklist_of, fair_choices
 from verify.course.repairs import Examiner
 from verify.course.statements import Statement, conjuncts, own_conditions, statement_of, unquantified
 from verify.effort import Effort
@@ -56,6 +56,12 @@ class Problem:
     def id(self) -> str:
         digest = hashlib.sha256(repr(self.shown).encode()).hexdigest()
         return f"{re.sub(r'[^A-Za-z0-9]+', '-', self.theorem)}-{digest[:5]}"
+
+    @cached_property
+    def choices(self) -> Checklist:
+        """The checklist's right answers: all that are fair today, and all that the stored key allows."""
+        fair = fair_choices(self.intact.claim, self.shown.claim)
+        return {label: tuple(dict.fromkeys((*fair[label], *kept))) for label, kept in self.checklist.items()}
 
     @property
     def repair(self) -> tuple[str, str]:
@@ -123,7 +129,7 @@ def _problems(candidate: Candidate, seed: int, effort: Effort) -> list[Problem]:
         numbers = [x for line in text.splitlines() for x in typed.numbers_in(line.rpartition("=")[2])]
         draws = [failure.values.get(name, 1) for name in ("n", "T")]
         if _is_by_hand(numbers, draws) and mark_counterexample(text, shown).share == 1:
-            asked, difficulty = checklist_of(shown.claim), len(numbers) + _length(shown) // 10
+            asked, difficulty = fair_choices(intact.claim, shown.claim), len(numbers) + _length(shown) // 10
             problem = Problem(result.id, result.title, shown, intact, asked, flaw, text, difficulty)
             mended = Examiner(shown, intact, 1, seed, effort).mark(*problem.repair)
             found += [problem] * (mended.share == 1 and not mended.in_doubt)

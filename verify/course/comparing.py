@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from theorems.language import Equal, Max, Number, Term
+from theorems.language import Equal, Max, Term, Variable, size, sqrt
 from theorems.language.binders import Reduce
 from theorems.language.operators import Op
 from theorems.vocabulary import norms
@@ -17,6 +17,10 @@ def demands(own: Term, theirs: Term, shown: Term, factor: Term) -> Iterator[tupl
     `shown` is the flawed relation. Nothing is given if the two cannot be compared.
     """
     own = _as_failure(_facing(own, theirs), theirs)
+    own, theirs = _by_entry(own, theirs), _by_entry(theirs, own)
+    if theirs.label is Op.EQ and own.label is not Op.EQ and is_a_size(theirs.args[0]):
+        # The exact size of an error is there to bound it.
+        theirs = theirs.args[0] <= theirs.args[1]
     (subject, bound), (their_subject, their_bound) = own.args, theirs.args
     if _is_upper(own) and their_subject.label is norms.vector_sup_norm and subject.label is Op.ABS:
         # A bound on each entry is a bound on the largest.
@@ -25,9 +29,7 @@ def demands(own: Term, theirs: Term, shown: Term, factor: Term) -> Iterator[tupl
     if subject.type.axes != their_subject.type.axes:
         return
     if theirs.label is Op.EQ:
-        is_same = subject == their_subject
         yield from [(Equal(subject, their_subject), False)] * (own.label is Op.EQ)
-        yield from [(Equal(Number(0), Number(1)), True)] * (own.label is not Op.EQ and is_same)
         return
     if own.label is not Op.EQ and _is_upper(own) != _is_upper(theirs):
         return
@@ -46,6 +48,9 @@ def demands(own: Term, theirs: Term, shown: Term, factor: Term) -> Iterator[tupl
         is_shown = same(subject, shown.args[0])
         if _is_upper(theirs) and not subject.type.axes and is_shown:
             yield their_subject <= subject, False
+            # In the flawed claim's own norm, a bound cannot help losing the ratio of the two norms.
+            yield _within(bound, _converted(their_bound, their_subject, subject), True, factor), False
+            return
         elif _is_upper(theirs) and not subject.type.axes:
             # As when both sides were multiplied by 1 - γ.
             yield their_subject * bound <= factor * their_bound * subject, False
@@ -53,6 +58,32 @@ def demands(own: Term, theirs: Term, shown: Term, factor: Term) -> Iterator[tupl
         else:
             yield Equal(subject, their_subject), False
     yield _within(bound, their_bound, _is_upper(theirs), factor), True
+
+
+def is_a_size(term: Term) -> bool:
+    return term.label is Op.ABS or getattr(term.label, "__module__", "") == norms.__name__
+
+
+def _by_entry(relation: Term, other: Term) -> Term:
+    """A relation between tables, at the entry that `other` speaks of."""
+    table, axes = other.args[0], relation.args[0].type.axes
+    at: tuple[Term, ...] = ()
+    while table.label is Op.ENTRY and isinstance(table.args[1], Variable):
+        table, at = table.args[0], (table.args[1], *at)
+    if not at or len(at) != len(axes) or table.type.axes != axes:
+        return relation
+    return relation.func(*(x[at] if x.type.axes == axes else x for x in relation.args))
+
+
+def _converted(bound: Term, norm: Term, other: Term) -> Term:
+    """The bound on `other` that this bound on `norm` gives."""
+    rising = [norms.vector_sup_norm, norms.l2_norm, norms.l1_norm]
+    if norm.label not in rising or other.label not in rising:
+        return bound
+    steps = rising.index(other.label) - rising.index(norm.label)
+    for axis in other.args[0].type.axes if steps > 0 else ():
+        bound = bound * (size(axis) if steps == 2 else sqrt(size(axis)))
+    return bound
 
 
 def _within(own: Term, theirs: Term, is_upper: bool, factor: Term) -> Term:
@@ -101,7 +132,11 @@ def _as_failure(own: Term, theirs: Term) -> Term:
 
 def same(one: Term, other: Term) -> bool:
     """The same quantity, though a distance may be written from either end."""
-    is_distance = one.label is Op.ABS or getattr(one.label, "__module__", "") == norms.__name__
-    if is_distance and one.label == other.label and len(one.args) == 1 and one.args[0].label is Op.SUBTRACT:
+    if (
+        is_a_size(one)
+        and one.label == other.label
+        and len(one.args) == 1
+        and one.args[0].label is Op.SUBTRACT
+    ):
         return other.args[0] in (one.args[0], one.args[0].args[1] - one.args[0].args[0])
     return one == other

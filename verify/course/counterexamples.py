@@ -22,6 +22,8 @@ from verify.locating import Locator
 from verify.problem import Problem
 from verify.report import wording
 
+BROKEN = "It breaks an assumption"
+
 
 def mark_counterexample(text: str, statement: Statement) -> Mark:
     try:
@@ -46,7 +48,7 @@ def _worked_out(given: Given, statement: Statement) -> Mark:
     try:
         problem, batch = instance_of(given, statement)
     except Disallowed as error:
-        return Mark(0, f"It breaks an assumption: {error}.")
+        return Mark(0, f"{BROKEN}: {error}.")
     with np.errstate(all="ignore"):
         try:
             instance = Certifier(np.random.default_rng(0)).work_out(problem, batch)
@@ -76,7 +78,7 @@ def _broken(condition: Term, evaluator: Evaluator) -> str:
     locator = Locator(evaluator, 0)
     _, left, right = locator.sides(condition)
     sides = f"the left side is {_value(left)}, and the right {_value(right)}"
-    return f"It breaks an assumption: {condition} fails, since {_place(locator.at)}{sides}."
+    return f"{BROKEN}: {condition} fails, since {_place(locator.at)}{sides}."
 
 
 def _place(at: Sequence[tuple[str, str]]) -> str:

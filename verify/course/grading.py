@@ -20,7 +20,7 @@ from verify.files import write_whole
 from verify.workers import Task, completed
 
 # Raise it with any change to how an answer is marked, so that remembered marks are worked out again.
-_MARKING = 2
+_MARKING = 3
 
 
 @dataclass(frozen=True)

@@ -129,7 +129,15 @@ def instance_of(given: Given, statement: Statement) -> tuple[Problem, Batch]:
     if "values" in variables and "values" not in numbers:
         numbers |= _usual_laws(numbers, given)
     arrays = {variables[name]: _array(name, x) for name, x in numbers.items() if name in variables}
-    sizes = _sizes(problem, numbers, arrays)
+    # One number stands for every entry of a table, and says nothing of its shape.
+    filled = {v: x for v, x in arrays.items() if v.type.axes and not x.ndim and v.name not in _LAW}
+    sizes = _sizes_beside(filled, problem, numbers, arrays)
+    if any(prod(shape_of(v, sizes)) > _MOST_WORK for v in filled):
+        raise Unread("it is too large to be worked out exactly")
+    arrays |= {v: np.full(shape_of(v, sizes), x[()]) for v, x in filled.items()}
+    given.guesses += [
+        f"{v.name} = {x} was taken for every entry" for v, x in filled.items() if x[()] and arrays[v].size > 1
+    ]
     values = {v: x.reshape(shape_of(v, sizes)) for v, x in arrays.items()}
     values |= {variables[name]: _from_cells(variables[name], given, sizes) for name in given.cells}
     stored: dict[str, Any] = {**sizes, **_special(problem, given, values, sizes)}
@@ -189,6 +197,18 @@ def _fits(array: Any, shape: tuple[int, ...]) -> bool:
     own = [length for length in array.shape if length > 1]
     layouts = [shape, (prod(shape[:-1]), shape[-1])] if len(shape) > 2 else [shape]
     return any(own == [length for length in layout if length > 1] for layout in layouts)
+
+
+def _sizes_beside(
+    filled: Mapping[Variable, Any],
+    problem: Problem,
+    numbers: Mapping[str, Any],
+    arrays: Mapping[Variable, Any],
+) -> dict[str, int]:
+    """If the other tables do not settle the sizes, a table of one number has just one entry."""
+    with suppress(Unread):
+        return _sizes(problem, numbers, {v: x for v, x in arrays.items() if v not in filled})
+    return _sizes(problem, numbers, arrays)
 
 
 def _sizes(problem: Problem, numbers: Mapping[str, Any], arrays: Mapping[Variable, Any]) -> dict[str, int]:

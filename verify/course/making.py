@@ -111,7 +111,9 @@ def _write(folder: Path, assignment: Assignment, served: set[str], for_gradescop
     for student in (each for each in assignment.students if each.id not in served):
         key = [key_of(each) for each in assignment.problems_of(student)]
         write_whole(folder / "handouts" / f"{student.id}.md", handout(assignment, student).encode())
-        write_whole(folder / "key" / f"{student.id}.md", handout(assignment, student, key).encode())
+        write_whole(
+            folder / "key" / f"{student.id}.md", handout(assignment, student, key, is_key=True).encode()
+        )
     if for_gradescope:
         write_whole(folder / gradescope.ZIP, gradescope.autograder(assignment))
     write_whole(folder / FILE, assignment.as_json())

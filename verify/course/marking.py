@@ -8,7 +8,17 @@ from dataclasses import dataclass, field, replace
 from verify.course.answers import LONGEST_ANSWER, Section, Sheet, sheet_in, verdict_in
 from verify.course.assignment import Assignment
 from verify.course.bank import DERIVATION, Problem
-from verify.course.handouts import ADDED, CONCLUSION, COUNTEREXAMPLE, STEPS, VERDICT, handout, stated
+from verify.course.counterexamples import BROKEN
+from verify.course.handouts import (
+    ADDED,
+    CONCLUSION,
+    COUNTEREXAMPLE,
+    STEPS,
+    VERDICT,
+    handout,
+    stated,
+    terms_of,
+)
 from verify.course.marks import Mark
 from verify.course.questions import CHOICES, FREE, mark_checklist
 from verify.course.roster import Student
@@ -41,6 +51,7 @@ class Part:
         mark: Only a placeholder while `job` is still to be done.
         doubt: Why a lost mark would not be certain.
         own: The instructor's points, which replace the mark.
+        is_untold: The sheet does not state all the standing assumptions, as older handouts do not.
     """
 
     student: Student
@@ -54,6 +65,7 @@ class Part:
     doubt: str = ""
     own: float | None = None
     comment: str = ""
+    is_untold: bool = False
 
     @property
     def item(self) -> str:
@@ -74,6 +86,8 @@ class Part:
         return self.mark.in_doubt and self.own is None and self.worth > 0
 
     def marked(self, mark: Mark) -> "Part":
+        if self.is_untold and mark.reason.startswith(BROKEN) and self.worth:
+            mark = Mark(0, f"{mark.reason} But the sheet may not have stated that.", in_doubt=True)
         if self.doubt and mark.share < 1 and self.worth:
             mark = Mark(mark.share, f"{mark.reason} {self.doubt}", in_doubt=True)
         return replace(self, mark=mark)
@@ -117,7 +131,8 @@ def paper_of(assignment: Assignment, student: Student, files: Sequence[File], is
         troubles.append(("missing", "No file was found for this student."))
     parts: list[Part] = []
     if sheets:
-        known = {_letters(line) for line in f"{handout(assignment, student)}\n{issued}".splitlines()}
+        texts = f"{handout(assignment, student, is_key=True)}\n{issued}"
+        known = set(map(_letters, texts.splitlines()))
         parts += _parts(assignment, student, list(sheets.values())[-1][1], known)
     if troubles:
         digests = [hashlib.sha256(text.encode()).hexdigest()[:8] for text in sheets]
@@ -163,6 +178,10 @@ def _is_anothers(assignment: Assignment, student: Student, sheet: Sheet) -> bool
         is_changed = above and _letters(stated(problem.shown)) not in above
         if is_changed and any(_letters(stated(x.shown)) in above for x in assignment.bank.values()):
             return True
+        # An earlier version worded the text around a claim differently.
+        claims = [x for x in assignment.bank.values() if _letters(f"Claim{x.shown.conclusion}") in above]
+        if claims and _letters(f"Claim{problem.shown.conclusion}") not in above:
+            return True
     return False
 
 
@@ -188,11 +207,13 @@ def _parts(assignment: Assignment, student: Student, sheet: Sheet, known: set[st
         doubt = f"But the sheet also says “{excerpt(' '.join(stray), 300)}”." if stray else ""
         if not section.lines:
             doubt = doubt or "But this problem, or its labels, are not on the sheet."
+        is_untold = _letters(terms_of(problem.shown)) not in _letters("".join(section.above))
         for_words = rules.free_text / (rules.problems - rules.derivations) if problem.checklist else 0
         worth = rules.points / rules.problems - for_words
         for name, (answer, outcome) in _answers(problem, fields).items():
             share = _SHARES[bool(problem.flaw)].get(name, 1)
             part = Part(student, number, problem.id, name, worth * share, answer, Mark(0, ""), doubt=doubt)
+            part = replace(part, is_untold=is_untold)
             if len(answer) > LONGEST_ANSWER:
                 outcome = Mark(0, f"It is longer than the limit of {LONGEST_ANSWER:,} characters.", True)
             yield replace(part, job=outcome) if isinstance(outcome, Job) else part.marked(outcome)
@@ -225,7 +246,7 @@ def _answers(problem: Problem, fields: dict[str, str]) -> dict[str, tuple[str, M
         texts = (fields.get(ADDED, ""), fields.get(CONCLUSION, ""))
         found["repair"] = repair, Job(problem.id, "repair", texts) if repair else blank
     chosen = _quoted(fields, [each.label for each in CHOICES])
-    return found | {"checklist": (chosen, mark_checklist(fields, problem.checklist))}
+    return found | {"checklist": (chosen, mark_checklist(fields, problem.choices))}
 
 
 def _verdict(problem: Problem, text: str, is_refuted: bool) -> Mark:

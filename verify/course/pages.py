@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from statistics import mean, median
 
 from verify.course.assignment import Assignment
@@ -75,7 +76,9 @@ def _statement(statement: Statement) -> Iterator[Block]:
 def _part(part: Part) -> Iterator[Block]:
     points = f", {out_of(part.points, part.worth)}" if part.worth else ""
     state = " (to be reviewed)" if part.is_open else " (marked by the instructor)" * (part.own is not None)
-    reason = part.mark.reason if part.own is None else ""
+    reason = part.mark.reason
+    if part.own is not None and reason:
+        reason = "" if part.name == WORDS else f"The automatic check had said: {reason}"
     yield Paragraph((Strong(f"{_NAMES.get(part.name, part.name.capitalize())}{points}{state}."), " ", reason))
     if part.answer and part.name != SHEET:
         lines = (line for line in part.answer[:_LONGEST_QUOTE].splitlines() if not line.startswith("```"))
@@ -107,9 +110,14 @@ def summary(assignment: Assignment, papers: Sequence[Paper], nobodys: Sequence[s
     unusual += [(Code(excerpt(name, 200)), " is named for nobody on the roster") for name in nobodys]
     if unusual:
         blocks.append(Section("Submissions to know about", [Items(unusual)], "submissions", "topic"))
+    if dropping := what_was_dropped(papers):
+        blocks.append(Section("Dropped problems", [Items(list[Line](dropping))], "dropped", "topic"))
+    dropped = {name for each in papers for name in each.dropped}
     parts = [part for paper in marked for part in paper.parts if part.number]
     blocks.append(Section("Common mistakes", [_mistakes(assignment, parts)], "mistakes", "topic"))
-    blocks.append(Section("Problems, the hardest first", [_problems(assignment, parts)], "problems", "topic"))
+    blocks.append(
+        Section("Problems, the hardest first", [_problems(assignment, parts, dropped)], "problems", "topic")
+    )
     return blocks
 
 
@@ -119,6 +127,17 @@ def headline(papers: Sequence[Paper]) -> str:
     unusual = f" ({', '.join(f'{state}: {count}' for state, count in states.items())})" if states else ""
     counted = wording.counted(len(papers), "student")
     return f"{counted}: {len(papers) - waiting} fully marked, {waiting} waiting for review{unusual}."
+
+
+def what_was_dropped(papers: Sequence[Paper]) -> list[str]:
+    """Whoever did better on a dropped problem than on the others loses by it."""
+    dropped = sorted({name for each in papers for name in each.dropped})
+    changes = [(each, replace(each, dropped=frozenset()).score) for each in papers]
+    return [f"Dropped: {', '.join(dropped)}."] * bool(dropped) + [
+        f"This lowers {paper.student.id} {paper.student.name} from {before:g} to {paper.score:g}."
+        for paper, before in changes
+        if paper.score < before
+    ]
 
 
 def _mistakes(assignment: Assignment, parts: Sequence[Part]) -> Block:
@@ -142,7 +161,7 @@ def _mistakes(assignment: Assignment, parts: Sequence[Part]) -> Block:
     return Table(["Times", "Part", "Mistake", "Most often in"], rows) if rows else Paragraph("None so far.")
 
 
-def _problems(assignment: Assignment, parts: Sequence[Part]) -> Table:
+def _problems(assignment: Assignment, parts: Sequence[Part], dropped: set[str]) -> Table:
     groups: dict[str, list[Part]] = {}
     for part in parts:
         groups.setdefault(part.problem, []).append(part)
@@ -152,7 +171,7 @@ def _problems(assignment: Assignment, parts: Sequence[Part]) -> Table:
     rows: list[list[Line]] = [
         [
             (assignment.bank[name].shown.claim.conclusion, " ", Quiet(assignment.bank[name].flaw or "true")),
-            Code(name),
+            (Code(name), " ", Strong("dropped")) if name in dropped else Code(name),
             str(len({each.student for each in groups[name]})),
             f"{share[name]:.0%}",
         ]

@@ -8,7 +8,7 @@ from theorems.claim import Claim
 from verify import anatomy
 from verify.checklist import checklist
 from verify.course.marks import Mark
-from verify.course.statements import excerpt
+from verify.course.statements import excerpt, own_conditions
 from verify.findings import Finding, Verdict
 
 
@@ -80,18 +80,32 @@ def checklist_of(claim: Claim) -> Checklist:
         UNSTATED.label: (
             f"It does not state {dropped}." if dropped else "Nothing, beyond what a repair adds.",
         ),
-        REPRESENTATION.label: (kind[0].lower(),) if kind else ("no values", "tabular"),
+        REPRESENTATION.label: _representations(claim, kind[0].lower() if kind else ""),
         EXCEPTION.label: ("Any case in which one of the listed assumptions fails.",),
     }
 
 
+def fair_choices(*claims: Claim) -> Checklist:
+    """A flawed claim may be described as it stands, or as the theorem that it should be."""
+    lists = list(map(checklist_of, claims))
+    return {label: tuple(dict.fromkeys(x for each in lists for x in each[label])) for label in lists[0]}
+
+
+def _representations(claim: Claim, kind: str) -> tuple[str, ...]:
+    if kind and any(map(anatomy.is_value, claim.conclusion.walk())):
+        return (kind,)
+    return (kind, "no values") if kind else ("no values", "tabular")
+
+
 def _data(claim: Claim) -> tuple[str, ...]:
+    is_bandit = claim.setting.name == "bandit"
     if not any(v.type.random for v in claim.variables):
-        return ("no data", *_OF_THE_MODEL.get(claim.setting.name, ()))
-    if claim.setting.name == "bandit":
-        return ("adaptive",)
+        return ("no data", *_OF_THE_MODEL.get(claim.setting.name, ()), *["adaptive"] * is_bandit)
+    if is_bandit:
+        # The arms are chosen adaptively, and each arm's rewards are still independent draws.
+        return ("adaptive", "any joint law" if claim.drops("independence") else "iid")
     if claim.drops("independence"):
-        return ("any joint law",)
+        return ("any joint law", "adaptive")
     return ("adaptive", "iid") if claim.drops("fixed-n") else ("iid",)
 
 
@@ -101,7 +115,29 @@ def _errors(claim: Claim) -> tuple[str, ...]:
     named = [kind.value for each in quantities if (kind := anatomy.error_in(each))]
     is_bounded = any(map(anatomy.error_in, anatomy.bounded(claim)))
     kinds = [each if ERROR.choices and each in ERROR.choices else "something else" for each in named]
-    return tuple(dict.fromkeys(kinds + ["something else"] * (not is_bounded)))
+    return tuple(dict.fromkeys([*kinds, *_themes(claim), *["something else"] * (not is_bounded)]))
+
+
+def _themes(claim: Claim) -> list[str]:
+    """The kinds of error that it speaks of, though it may bound none."""
+    terms = [x for each in (claim.conclusion, *own_conditions(claim)) for x in each.walk()]
+    words = " ".join(map(anatomy.word, terms))
+    values = [each for each in terms if anatomy.is_value(each)]
+    policies = {v for each in terms for v in each.variables if v.name.startswith("pi")}
+    is_on_values = bool(values) or bool(re.search("bellman|advantage", words))
+    is_recursive = any(
+        all(any(map(anatomy.is_value, side.walk())) for side in each.args)
+        for each in anatomy.relations(claim.conclusion)
+    )
+    themes = {
+        "regret": claim.setting.name == "bandit" and re.search("regret|gaps|best_mean|pulls", words),
+        "policy suboptimality": len(policies) > 1
+        or re.search("advantage|greedy|gaps|regret", words)
+        or (policies and "optimal" in words),
+        "Bellman error": "bellman" in words or is_recursive,
+        "value error": is_on_values,
+    }
+    return [name for name, is_there in themes.items() if is_there]
 
 
 def choice_in(question: Question, text: str) -> str | None:
@@ -122,7 +158,6 @@ def mark_checklist(answers: Mapping[str, str], right: Checklist) -> Mark:
             said.append(f"{question.label}: “{excerpt(text)}” is not one of the choices.")
             in_doubt = True
         else:
-            said.append(
-                f"{question.label}: it is “{expected[0]}”, not {f'“{chosen}”' if chosen else 'blank'}."
-            )
+            fair = "” or “".join(expected)
+            said.append(f"{question.label}: it is “{fair}”, not {f'“{chosen}”' if chosen else 'blank'}.")
     return Mark(earned / len(CHOICES), " ".join(said) or "All three choices are right.", in_doubt)

@@ -12,19 +12,22 @@ from theorems.language.binders import Reduce
 from theorems.language.operators import AVERAGES, RELATIONS, Op
 from theorems.language.symbols import Call
 from theorems.vocabulary import norms
-from verify.course.comparing import demands, flipped, same
+from verify.course.comparing import demands, flipped, is_a_size, same
 from verify.course.errors import Unread
+from verify.course.growth import Trouble, trouble_at_large_sizes
+from verify.course.identities import defined_parts, ingredients
 from verify.course.marks import Mark
 from verify.course.statements import Statement, conjuncts, own_conditions, relations_in, unquantified
 from verify.course.writing import formulas_in, told
 from verify.effort import Effort
 from verify.findings import Finding, Verdict
 from verify.judging import judge
+from verify.proof.verdicts import has_proof
 from verify.report import wording
 
 WEAKER = 0.5
 # Parts of the effort. A class may hand in hundreds of different repairs.
-_SHARE_FOR_TRUTH, _SHARE_FOR_A_COMPARISON = 4, 20
+_SHARE_FOR_NUMBERS, _SHARE_FOR_A_COMPARISON = 4, 20
 _IN_WORDS = {
     "independence": r"independen\w*|i\.?i\.?d\b",
     "fixed-n": r"fixed[- ]n\b|\bn is fixed",
@@ -102,13 +105,16 @@ class Examiner:
             return Mark(1, "It is the theorem as it should be.")
         if cheat := self._cheat(claim, repair):
             return cheat
-        found = None if self._follows_from_intact(claim) else self._judged(claim, _SHARE_FOR_TRUTH)
-        if found and found.counterexample:
-            return Mark(0, f"It is false. {told(found.counterexample)}")
-        if found and (found.verdict is Verdict.UNDECIDED or not found.at_risk):
-            return Mark(0, f"It could not be tested: {found.reason}.", in_doubt=True)
+        trouble = None if self._follows_from_intact(claim) else self._trouble(claim)
+        if trouble and trouble.failure:
+            return Mark(0, f"It is false. {told(trouble.failure)}")
+        if trouble:
+            return Mark(0, f"It was neither proved nor refuted: {trouble.doubt}.", in_doubt=True)
         if self._only_rewords_its_conclusion(claim, repair):
             return Mark(0, "It seems to assume what is to be shown, in other words.", in_doubt=True)
+        if self._is_another_identity(repair.conclusion, claim):
+            reason = "It held, but is not the intended equation: it may be a definition, or say nothing."
+            return Mark(0, reason, in_doubt=True)
         mark = self._narrower(repair, claim) or self._weaker(repair.conclusion)
         usual = {x for each in own_conditions(intact) for x in _words(each)}
         if mark is None and (new := [x for each in repair.added for x in _words(each) if x not in usual]):
@@ -126,6 +132,32 @@ class Examiner:
         effort = replace(self.effort.share(share), seeks_undefined=False)
         return judge(claim, seed=self.seed, effort=effort, thorough=False, scheduled=True)
 
+    def _trouble(self, claim: Claim) -> Trouble | None:
+        """None if it is proved, or stands the whole search and then one at larger sizes."""
+        found = self._judged(claim)
+        if not found.counterexample:
+            if _stood(found) and found.at_risk and has_proof(claim):
+                return None
+            found = self._judged(claim, 1)
+        if not (_stood(found) and found.at_risk):
+            return Trouble(found.reason, found.counterexample)
+        return trouble_at_large_sizes(claim, self.seed)
+
+    def _is_another_identity(self, conclusion: Term, claim: Claim) -> bool:
+        """The intended one is made as the intact or the flawed one is, and needs its quantities' meaning."""
+        own = unquantified(conclusion)[1]
+        if own.label is not Op.EQ:
+            return False
+        known = [unquantified(each.claim.conclusion)[1] for each in (self.intact, self.shown)]
+        if ingredients(own) not in map(ingredients, known):
+            return True
+        parts = dict.fromkeys(defined_parts(conclusion))
+        if own in known or not parts:
+            return False
+        blank = {each: Variable(f"any_{at}", each.type) for at, each in enumerate(parts)}
+        emptied = replace(claim, conclusion=conclusion.substitute(blank))
+        return self._judged(emptied).verdict is not Verdict.REFUTED
+
     def _follows_from_intact(self, claim: Claim) -> bool:
         """With the same assumptions and a looser bound, only the two bounds need be compared."""
         intact = self.intact.claim
@@ -135,9 +167,13 @@ class Examiner:
         )
         if not (is_alike and own.label is theirs.label is Op.LE and same(own.args[0], theirs.args[0])):
             return False
-        if own.args[0].label is Op.PROBABILITY or not set(own.variables) <= set(intact.variables):
+        if not set(own.variables) <= set(intact.variables):
             return False
-        return _stood(self._where_intact(theirs.args[1] <= own.args[1]))
+        # A bound on a probability that is never below 1 follows, and says nothing.
+        if own.args[0].label is Op.PROBABILITY and not self._judged(claim).at_risk:
+            return False
+        found = self._where_intact(theirs.args[1] <= own.args[1])
+        return _stood(found) and not self._trouble(found.claim)
 
     def _where_intact(self, statement: Term) -> Finding:
         """Judged on the instances of the intact theorem."""
@@ -148,7 +184,7 @@ class Examiner:
         if not any(v.type.axes for v in statement.variables):
             kept = (x for x in own_conditions(intact) if not any(v.type.axes for v in x.variables))
             bare = replace(claim, assumptions=tuple(Assumption(str(each), each) for each in kept))
-            if _stood(found := self._judged(bare, _SHARE_FOR_TRUTH)):
+            if _stood(found := self._judged(bare, _SHARE_FOR_NUMBERS)):
                 return found
         return self._judged(claim)
 
@@ -209,13 +245,20 @@ class Examiner:
         incomparable = Mark(WEAKER, "It held, but could not be compared with the intact theorem.", True)
         theirs = unquantified(self.intact.claim.conclusion)[1]
         own, shown = (unquantified(each)[1] for each in (conclusion, self.shown.claim.conclusion))
+        if theirs.label is Op.EQ and own.label is not Op.EQ and not is_a_size(theirs.args[0]):
+            return Mark(WEAKER, "It held, but is an inequality where an equation holds.", in_doubt=True)
         demanded = list(demands(own, theirs, shown, Number(str(self.factor))))
         for demand, is_sure in demanded:
-            found = None if demand.args[0] == demand.args[1] else self._where_intact(demand)
-            if found and found.counterexample and is_sure:
+            if demand.args[0] == demand.args[1]:
+                continue
+            found = self._where_intact(demand)
+            trouble = None if _stood(found) else Trouble(found.reason, found.counterexample)
+            if not trouble and demand.label is not Op.EQ and not has_proof(found.claim):
+                trouble = trouble_at_large_sizes(found.claim, self.seed)
+            if trouble and trouble.failure and is_sure:
                 reason = f"It held, but is weaker than {theirs} by more than a factor of {self.factor:g}."
                 return Mark(WEAKER, reason)
-            if found and not _stood(found):
+            if trouble:
                 return incomparable
         return None if demanded else incomparable
 

@@ -13,6 +13,7 @@ MOST_STUDENTS = 10_000
 _IDS = ("identifier", "id", "student id", "user id", "sid", "id number", "student number", "username")
 _NAMES = ("student", "name", "full name", "student name")
 _EMAILS = ("email", "email address", "e mail", "sis login id")
+_TEST_STUDENT = ("Student, Test", "Test Student")
 _PARTICIPANT = re.compile(r"\D+\s(\d+)")
 # An id becomes the name of a file.
 _AN_ID = re.compile(r"\w[\w.@+-]{0,79}")
@@ -88,6 +89,8 @@ class Roster:
                 own, name = self._participant(row), name or "".join(row[1:2])
             # Canvas has rows for the points possible and for the posting policy.
             is_note = self.is_canvas and not own and name.lower() in ("", "points possible")
+            # Its Student View adds one who is nobody, and has no id of the school's.
+            is_note |= self.is_canvas and name in _TEST_STUDENT and not self._cell(row, ("sis user id",))
             if is_note or not "".join(row).strip() or list(map(plain, row)) == self.header:
                 continue
             if not own:

@@ -7,6 +7,7 @@ from verify.findings import Instance
 from verify.reading.formulas import has_relation
 from verify.report import wording
 
+_LONG_TABLE = 150
 _MATHS = re.compile(r"\$\$(.+?)\$\$|\$(.+?)\$|\\\[(.+?)\\\]|\\\((.+?)\\\)", re.DOTALL)
 _FILLER = re.compile(r"(?i)\b(also|add|that|the|samples|are|is|and|then|for|all|every)\b|\W")
 
@@ -26,5 +27,7 @@ def formulas_in(text: str) -> tuple[list[str], str]:
 
 def told(instance: Instance) -> str:
     given = [f"{v.name} = {instance.values[v.name]}" for v in instance.shown if v.name in instance.values]
+    # A large table must not crowd out the sizes and the numbers.
+    given.sort(key=lambda each: len(each) > _LONG_TABLE)
     case = excerpt(" ".join([", ".join(given).replace("'", "") + ".", *instance.story]), 600)
     return f"Take {case} Then {wording.comparison(instance)}."
