@@ -26,8 +26,6 @@ CHOICES_A_ROUND = 60
 
 
 def chosen_by(pick: Callable[[Sequence[int]], int], ladders: Sequence[Ladders]) -> Choices:
-    # Hypothesis mixes in literals of 100 and up from whatever code is loaded. Smaller draws never meet
-    # them, so a checkout and an installed copy make the same choices.
     seed, problem = pick(range(100)), pick(range(len(ladders)))
     chosen: dict[str, int] = {}
     for name in ladders[problem].rungs:

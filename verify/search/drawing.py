@@ -12,10 +12,18 @@ from hypothesis.errors import NoSuchExample
 from verify.search.choices import CHOICES_A_ROUND, Choices, chosen_by
 from verify.search.sizes import Ladders
 
+_BITS = 6
+
 
 @st.composite
 def _choices(draw: st.DrawFn, ladders: Sequence[Ladders]) -> Choices:
-    return chosen_by(lambda options: options[draw(st.integers(0, len(options) - 1))], ladders)
+    def pick(options: Sequence[int]) -> int:
+        # Before it draws an integer, Hypothesis spends a second on every loaded module's literals, and
+        # mixes them in. Bits are spared that, so a checkout and an installed copy choose alike.
+        share = sum(draw(st.booleans()) / 2**place for place in range(1, _BITS + 1))
+        return options[int(share * len(options))] if len(options) > 1 else options[0]
+
+    return chosen_by(pick, ladders)
 
 
 @contextmanager
