@@ -13,12 +13,14 @@ from functools import cache, partial
 from io import BytesIO
 from typing import Any, Generic, TypeVar
 
-from pebble import ProcessExpired, ProcessPool
+from pebble import CONSTS, ProcessExpired, ProcessPool
 
 Answer = TypeVar("Answer")
 # Printing, pickling or judging a formula of 100 levels takes this many.
 _FRAMES = 6000
 _LARGE_BLOCK = 30_000_000
+# A pool looks at its workers this often, and cannot stop sooner. Its own tenth of a second shows in `check`.
+CONSTS.sleep_unit = 0.025
 
 
 @dataclass(frozen=True)
