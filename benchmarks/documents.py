@@ -29,7 +29,7 @@ def damaged(texts: list[str], random: Random) -> str:
 
 def main(seconds: str = "60", *names: str) -> int:
     paths = map(Path, names) if names else Path("examples").iterdir()
-    texts, faults = [each.read_text(encoding="utf-8") for each in sorted(paths)], 0
+    texts, faults = [each.read_text(encoding="utf-8") for each in sorted(paths) if each.is_file()], 0
     for seed in count():
         if (start := time.process_time()) > float(seconds):
             break
