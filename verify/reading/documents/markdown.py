@@ -74,6 +74,6 @@ def _words(inline: Token) -> Iterator[str]:
 
 def _unquoted(maths: Maths, marks: Marks) -> Maths:
     """Inside a block quote, the `>` that opens each line of a formula is no relation."""
-    if not marks.sources.spot(maths.text.origin(0)).line.text.lstrip().startswith(">"):
+    if not maths.text or not marks.sources.spot(maths.text.origin(0)).line.text.lstrip().startswith(">"):
         return maths
     return Maths(maths.text.replacing(re.compile(r"\n[ \t]*>"), "\n"), maths.display, maths.flaw)
